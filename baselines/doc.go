@@ -1,0 +1,2 @@
+// Package baselines is part of cityvec.
+package baselines

@@ -1,0 +1,2 @@
+// Package contrastive is part of cityvec.
+package contrastive

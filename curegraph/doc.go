@@ -1,0 +1,2 @@
+// Package curegraph is part of cityvec.
+package curegraph

@@ -1,0 +1,2 @@
+// Package encoders is part of cityvec.
+package encoders

@@ -1,0 +1,2 @@
+// Package eval is part of cityvec.
+package eval

@@ -1,0 +1,32 @@
+//go:build cgo
+
+package backend
+
+import (
+	"errors"
+	"os"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/go-xla/compute/xla"
+)
+
+const xlaLinked = true
+
+func openXLA(name string) (compute.Backend, error) {
+	plugin := findPlugin(name)
+	if plugin == "" {
+		return nil, errors.New("its PJRT plugin is not installed; `cityvec doctor` gives the command")
+	}
+	if name == CUDA {
+		// Every cell compiles anew, and autotuning would add tens of seconds to each.
+		setDefault("XLA_FLAGS", "--xla_gpu_enable_triton_gemm=false --xla_gpu_autotune_level=0")
+		setDefault("GOPJRT_CUDA_CHECKS", "0") // the checks expect go-xla's own layout, not a wheel's
+	}
+	return xla.New(plugin)
+}
+
+func setDefault(variable, value string) {
+	if _, set := os.LookupEnv(variable); !set {
+		_ = os.Setenv(variable, value) // fails only for a malformed name
+	}
+}

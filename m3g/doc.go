@@ -1,0 +1,2 @@
+// Package m3g is part of cityvec.
+package m3g

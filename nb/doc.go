@@ -1,0 +1,2 @@
+// Package nb is part of cityvec.
+package nb

@@ -1,0 +1,2 @@
+// Package plotting is part of cityvec.
+package plotting

@@ -26,6 +26,8 @@ type City struct {
 	// Labels, which training never sees.
 	Targets         Table // per region
 	ResidenceValues Table // per residence: price, dwellings and the like
+
+	Report Report // what Load read, joined and dropped
 }
 
 // Area is a region or a district.

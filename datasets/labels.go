@@ -102,6 +102,16 @@ func (t *Table) stack(other Table) error {
 	return nil
 }
 
+// filled counts the labels of a row that are not missing.
+func (t Table) filled(row int) (n float64) {
+	for _, column := range t.Columns {
+		if !math.IsNaN(column.Values[row]) {
+			n++
+		}
+	}
+	return n
+}
+
 func missing(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 
 // orderOf returns the rows of ids in ascending order of id.

@@ -9,7 +9,7 @@ import (
 )
 
 // Merge joins cities into one, so that they are embedded in one space. Each id becomes name/id,
-// and each area records its city. Layers and labels of one name are joined.
+// and each area records its city. Layers and labels of one name are joined. Cities must not overlap.
 func Merge(cities ...*City) (*City, error) {
 	if len(cities) == 0 {
 		return nil, errors.New("there are no cities to merge")
@@ -27,6 +27,11 @@ func Merge(cities ...*City) (*City, error) {
 		names = append(names, city.Name)
 		if err := whole.absorb(city); err != nil {
 			return nil, err
+		}
+	}
+	for _, pair := range newFinder(whole.Regions).overlaps(whole.Regions) {
+		if a, b := whole.Regions[pair[0]], whole.Regions[pair[1]]; a.City != b.City {
+			return nil, fmt.Errorf("%s and %s overlap, so their points would be mixed up: merge cities that lie apart", a.ID, b.ID)
 		}
 	}
 	slices.Sort(names)

@@ -39,7 +39,7 @@ func NewLocator(shapes []orb.MultiPolygon) *Locator {
 }
 
 // Locate returns the index of the shape that gets the point, or -1.
-func (l *Locator) Locate(p orb.Point) int { return l.first(p, -1) }
+func (l *Locator) Locate(p orb.Point) int { return l.LocateExcept(p, -1) }
 
 // LocateAll locates points on all cores.
 func (l *Locator) LocateAll(points []orb.Point) []int {
@@ -52,7 +52,8 @@ func (l *Locator) LocateAll(points []orb.Point) []int {
 	return found
 }
 
-func (l *Locator) first(p orb.Point, except int) int {
+// LocateExcept is Locate without one of the shapes.
+func (l *Locator) LocateExcept(p orb.Point, except int) int {
 	best := -1
 	// The search fails only when its callback does.
 	_ = l.tree.RangeSearch(rtree.Box{MinX: p[0], MinY: p[1], MaxX: p[0], MaxY: p[1]}, func(i int) error {
@@ -87,7 +88,7 @@ func (l *Locator) anyNeighbour(shape int) int {
 		for _, ring := range polygon {
 			for _, v := range ring {
 				for _, step := range [...]orb.Point{{0, 0}, {gap, gap}, {-gap, gap}, {gap, -gap}, {-gap, -gap}} {
-					if other := l.first(orb.Point{v[0] + step[0], v[1] + step[1]}, shape); other >= 0 {
+					if other := l.LocateExcept(orb.Point{v[0] + step[0], v[1] + step[1]}, shape); other >= 0 {
 						return other
 					}
 				}

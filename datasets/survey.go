@@ -1,0 +1,168 @@
+package datasets
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/internal/spatial"
+)
+
+// The names of the fixed layers, in reports and in city.yaml.
+const (
+	layerRegions       = "regions"
+	layerDistricts     = "districts"
+	layerResidences    = "residences"
+	layerPOIs          = "pois"
+	layerCounts        = "poi_counts"
+	layerReviews       = "reviews"
+	layerPhotos        = "photos"
+	layerPhotoFeatures = "photo_features"
+	layerFlows         = "flows"
+	layerTargets       = "targets"
+)
+
+// Check reports on a city that was built or edited in Go, as Load does on files.
+func (c *City) Check() (Report, error) {
+	city, err := c.Tidy()
+	if err != nil {
+		return Report{}, err
+	}
+	return city.survey(), nil
+}
+
+// surveyor counts what each layer of a tidy city puts in each area.
+type surveyor struct {
+	Report
+	finder
+	regions *idSet
+}
+
+func (c *City) survey() Report {
+	areas := c.Regions
+	if len(areas) == 0 {
+		areas = c.Districts
+	}
+	s := surveyor{Report{City: c.Name, Synthetic: c.Synthetic}, newFinder(areas), newIDSet("region", c.ids(Region))}
+	s.Coverage.IDs = each(areas, areaID)
+	s.whole(layerRegions, len(c.Regions))
+	s.whole(layerDistricts, len(c.Districts))
+	s.pointLayers(c)
+	s.links(layerFlows, c.Flows)
+	for _, layer := range c.LinkLayers {
+		s.links(layer.Name, layer.Links)
+	}
+	s.findEmpty()
+	if len(c.Regions) > 0 {
+		s.placed(layerTargets, len(c.Targets.IDs), func(i int) (orb.Point, string, float64) { return orb.Point{}, c.Targets.IDs[i], c.Targets.filled(i) })
+	} else {
+		s.whole(layerTargets, len(c.Targets.IDs))
+	}
+	if len(areas) > 1 {
+		s.Islands = pick(s.Coverage.IDs, s.locator.Isolated())
+	}
+	s.findOverlaps(areas)
+	return s.Report
+}
+
+func (s *surveyor) pointLayers(c *City) {
+	s.placed(layerResidences, len(c.Residences), func(i int) (orb.Point, string, float64) { return c.Residences[i].Point, "", 1 })
+	s.placed(layerPOIs, len(c.POIs), func(i int) (orb.Point, string, float64) { return c.POIs[i].Point, "", 1 })
+	s.placed(layerCounts, len(c.POICounts), func(i int) (orb.Point, string, float64) {
+		return orb.Point{}, c.POICounts[i].Region, c.POICounts[i].Count
+	})
+	var reviewed []orb.Point
+	for i := range c.POIs {
+		for range c.POIs[i].Reviews {
+			reviewed = append(reviewed, c.POIs[i].Point)
+		}
+	}
+	s.placed(layerReviews, len(reviewed), func(i int) (orb.Point, string, float64) { return reviewed[i], "", 1 })
+	homes := newIDSet("residence", c.ids(Circle))
+	s.placed(layerPhotos, len(c.Photos), func(i int) (orb.Point, string, float64) {
+		if home := c.Photos[i].Residence; home != "" {
+			return c.Residences[homes.row(home)].Point, c.Photos[i].Region, 1
+		}
+		return c.Photos[i].Point, c.Photos[i].Region, 1
+	})
+	for _, layer := range c.PointLayers {
+		s.placed(layer.Name, len(layer.Items), func(i int) (orb.Point, string, float64) { return layer.Items[i].Point, layer.Items[i].Region, 1 })
+	}
+}
+
+func (s *surveyor) whole(name string, rows int) {
+	if rows > 0 {
+		s.Layers = append(s.Layers, LayerReport{Name: name, Read: rows, Joined: rows})
+	}
+}
+
+// placed surveys n records, each of which is placed by a region's id or else by a point.
+func (s *surveyor) placed(name string, n int, record func(i int) (at orb.Point, region string, amount float64)) {
+	if n == 0 {
+		return
+	}
+	points := make([]orb.Point, n)
+	for i := range points {
+		points[i], _, _ = record(i)
+	}
+	layer, amounts := LayerReport{Name: name, Read: n}, make([]float64, len(s.Coverage.IDs))
+	for i, row := range s.rows(points) {
+		_, region, amount := record(i)
+		if region != "" {
+			row = int(s.regions.row(region))
+		}
+		if row >= 0 {
+			amounts[row] += amount
+		} else if len(amounts) > 0 {
+			layer.Outside++
+		}
+	}
+	layer.Joined = n - layer.Outside
+	s.Layers = append(s.Layers, layer)
+	s.Coverage.Columns = append(s.Coverage.Columns, Column{Name: name, Values: amounts})
+}
+
+func (s *surveyor) links(name string, links Links) {
+	if links.Len() == 0 {
+		return
+	}
+	amounts := make([]float64, len(links.IDs))
+	for k, weight := range links.Weight {
+		amounts[links.From[k]] += float64(weight)
+		if links.To[k] != links.From[k] {
+			amounts[links.To[k]] += float64(weight)
+		}
+	}
+	s.whole(name, links.Len())
+	s.Coverage.Columns = append(s.Coverage.Columns, Column{Name: name, Values: amounts})
+}
+
+func (s *surveyor) findEmpty() {
+	for row, id := range s.Coverage.IDs {
+		if !slices.ContainsFunc(s.Coverage.Columns, func(c Column) bool { return c.Values[row] > 0 }) {
+			s.Empty = append(s.Empty, id)
+		}
+	}
+}
+
+func (s *surveyor) findOverlaps(areas []Area) {
+	if pairs := s.overlaps(areas); len(pairs) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("areas overlap, such as %s and %s: a point in several counts for the lowest id",
+			areas[pairs[0][0]].ID, areas[pairs[0][1]].ID))
+	}
+}
+
+// overlaps returns pairs of rows: an area that covers its own centre, and another that does too.
+func (f finder) overlaps(areas []Area) (pairs [][2]int) {
+	if !hasShapes(areas) {
+		return nil
+	}
+	for rank, row := range f.order {
+		centre := spatial.Centroid(areas[row].Shape)
+		if other := f.locator.LocateExcept(centre, rank); other >= 0 && spatial.NewLocator([]orb.MultiPolygon{areas[row].Shape}).Locate(centre) == 0 {
+			pairs = append(pairs, [2]int{row, f.order[other]})
+		}
+	}
+	return pairs
+}

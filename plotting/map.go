@@ -1,0 +1,181 @@
+package plotting
+
+import (
+	"errors"
+	"fmt"
+	"image/color"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/embedding"
+)
+
+const mostPanels = 12
+
+// Map colours a city's regions, districts or living circles, whichever the ids name. What to show is:
+//
+//   - a string: the name of one of the city's targets or residence values;
+//   - a datasets.Table, with a panel for each column, or for those named by [Only];
+//   - a map[string]float64 from ids to values;
+//   - an *embedding.Embedding, as colours made from its three leading principal components;
+//   - *eval.Clusters, or *eval.Predictions with a panel for each target.
+//
+// Cities that were merged get a panel each, on one colour scale.
+func Map(city *datasets.City, what any, options ...Option) (*Figure, error) {
+	if city == nil {
+		return nil, errNoCity
+	}
+	s := settings{notes: caveats(city.Synthetic)}.with(options)
+	if vectors, ok := what.(*embedding.Embedding); ok {
+		return s.mapVectors(city, vectors)
+	}
+	table, err := s.tableOf(city, what)
+	if err != nil {
+		return nil, err
+	}
+	u, columns, err := s.joined(city, table)
+	if err != nil {
+		return nil, err
+	}
+	if len(columns) > mostPanels {
+		return nil, fmt.Errorf("%d columns are too many for one figure: name up to %d with plotting.Only", len(columns), mostPanels)
+	}
+	var figures []*Figure
+	for _, column := range columns {
+		c, err := s.colouring(column)
+		if err != nil {
+			return nil, err
+		}
+		figures = append(figures, choropleths(column.Name, u, c)...)
+	}
+	return s.panels(figures)
+}
+
+// tableOf turns what a caller wants mapped into columns.
+func (s *settings) tableOf(city *datasets.City, what any) (datasets.Table, error) {
+	switch what := what.(type) {
+	case string:
+		s.only = []string{what}
+		if _, err := pick(slices.Concat(city.Targets.Columns, city.ResidenceValues.Columns), columnName, s.only, "target"); err != nil {
+			return datasets.Table{}, err
+		}
+		if slices.Contains(each(city.Targets.Columns, columnName), what) {
+			s.assume(datasets.Region, len(city.Regions) > 0)
+			return city.Targets, nil
+		}
+		s.assume(datasets.Circle, true)
+		return city.ResidenceValues, nil
+	case datasets.Table:
+		return what, nil
+	case map[string]float64:
+		ids := slices.Sorted(maps.Keys(what))
+		return datasets.Table{IDs: ids, Columns: []datasets.Column{{Values: each(ids, func(id string) float64 { return what[id] })}}}, nil
+	}
+	return datasets.Table{}, fmt.Errorf("cannot map a %T: give a target's name, a datasets.Table, a map[string]float64, "+
+		"an embedding, clusters or predictions", what)
+}
+
+// assume sets the level that a result knows itself to have, unless the caller named one.
+func (s *settings) assume(level datasets.Level, known bool) {
+	if s.level == "" && known {
+		s.level = level
+	}
+}
+
+// joined returns the units that a table's ids name, and its chosen columns in their order.
+func (s *settings) joined(city *datasets.City, table datasets.Table) (units, []datasets.Column, error) {
+	columns, err := pick(table.Columns, columnName, s.only, "column")
+	if err != nil {
+		return units{}, nil, err
+	}
+	for _, column := range columns {
+		if len(column.Values) != len(table.IDs) {
+			return units{}, nil, fmt.Errorf("column %q has %s for %s", column.Name, count(len(column.Values), "value"), count(len(table.IDs), "id"))
+		}
+	}
+	u, rows, err := s.unitsNamed(city, table.IDs)
+	s.notes = append(s.notes, caveats(city.Synthetic, columns...)...)
+	return u, each(columns, func(c datasets.Column) datasets.Column { return takeColumn(c, rows) }), err
+}
+
+func (s settings) mapVectors(city *datasets.City, vectors *embedding.Embedding) (*Figure, error) {
+	u, rows, err := s.unitsOfVectors(city, vectors)
+	if err != nil {
+		return nil, err
+	}
+	all, err := vectorColours(vectors.Dense)
+	if err != nil {
+		return nil, err
+	}
+	s.notes = append(s.notes, "Similar vectors have similar colours, made from three principal components.")
+	return s.panels(choropleths(methodName(vectors)+" vectors", u, colouring{colours: take(all, rows, noValue)}))
+}
+
+func (s *settings) unitsOfVectors(city *datasets.City, vectors *embedding.Embedding) (units, []int, error) {
+	if err := checkVectors(vectors); err != nil {
+		return units{}, nil, err
+	}
+	// Vectors from another tool's file have only a guessed level, so fall back on their ids.
+	trial := *s
+	trial.assume(vectors.Level, true)
+	if u, rows, err := trial.unitsNamed(city, vectors.IDs); err == nil {
+		*s = trial
+		return u, rows, nil
+	}
+	return s.unitsNamed(city, vectors.IDs)
+}
+
+func checkVectors(vectors *embedding.Embedding) error {
+	switch {
+	case vectors == nil || vectors.Rows == 0 || vectors.Cols == 0:
+		return errors.New("there are no vectors: train or load some, and check the error")
+	case len(vectors.IDs) != vectors.Rows || len(vectors.Values) != vectors.Rows*vectors.Cols:
+		return fmt.Errorf("the embedding has %s, but %s in rows of %d", count(len(vectors.IDs), "id"), count(len(vectors.Values), "value"), vectors.Cols)
+	case !vectors.Finite():
+		return errors.New("the embedding holds NaN or infinity")
+	}
+	return nil
+}
+
+func methodName(vectors *embedding.Embedding) string {
+	if vectors.Provenance.Method == "" {
+		return string(vectors.Level)
+	}
+	return vectors.Provenance.Method
+}
+
+// choropleths returns a map for each city among the units.
+func choropleths(title string, u units, c colouring) []*Figure {
+	var figures []*Figure
+	for _, city := range u.cities() {
+		part, rows := u.within(city)
+		if !part.located() {
+			continue
+		}
+		colours := take(c.colours, rows, noValue)
+		a := atlas{part.ground(), c.legend.explained(colours), func(s sheet) { s.units(part, colours) }}
+		width, height := a.natural()
+		figures = append(figures, &Figure{title: strings.Join(distinct([]string{title, city}), ", "), width: width, height: height, body: a.draw})
+	}
+	return figures
+}
+
+// units draws those with no value first, so that they never cover the others.
+func (s sheet) units(u units, colours []color.NRGBA) {
+	s.backdrop(u.under)
+	radius := 0.75 * dotRadius(s.box, len(u.points))
+	for _, missing := range []bool{true, false} {
+		for i, colour := range colours {
+			if (colour == noValue) != missing {
+				continue
+			}
+			if u.points != nil {
+				s.dot(u.points[i], max(radius, 0.7), colour, noPen)
+			} else {
+				s.fill(u.areas[i].Shape, colour)
+			}
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package plotting
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func finite(v float64) bool { return !math.IsNaN(v - v) }
+
+func sum(values []float64) float64 {
+	total := 0.0
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
+
+// sorted returns the finite values in ascending order.
+func sorted(values []float64) []float64 {
+	kept := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })
+	slices.Sort(kept)
+	return kept
+}
+
+func quantile(ascending []float64, share float64) float64 {
+	return ascending[int(math.Round(share*float64(len(ascending)-1)))]
+}
+
+func allWhole(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return finite(v) && v != math.Trunc(v) })
+}
+
+// decimal writes a number with thousands separators and a true minus sign.
+func decimal(v float64, digits int) string {
+	if size := math.Abs(v); size >= 1e15 || digits > 7 && size > 0 {
+		return strings.Replace(strconv.FormatFloat(v, 'g', 3, 64), "-", "−", 2)
+	}
+	text := strconv.FormatFloat(math.Abs(v), 'f', min(digits, 7), 64)
+	whole, _, _ := strings.Cut(text, ".")
+	for i := len(whole) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	if v < 0 && strings.Trim(text, "0.") != "" {
+		return "−" + text
+	}
+	return text
+}
+
+// digitsFor returns the decimals that show three figures of the largest value, or none for counts.
+func digitsFor(values ...float64) int {
+	ascending := sorted(values)
+	if allWhole(ascending) {
+		return 0
+	}
+	size := max(-ascending[0], ascending[len(ascending)-1])
+	if size >= 0.01 && size < 10 {
+		return 3
+	}
+	return max(0, 2-int(math.Floor(math.Log10(size))))
+}
+
+// count writes "1 region" or "1,200 regions".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return decimal(float64(n), 0) + " " + noun
+}
+
+// roundStep returns the smallest of 1, 2 or 5 times a power of ten that is at least size.
+func roundStep(size float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(size)))
+	for _, multiple := range []float64{1, 2, 5} {
+		if multiple*power >= size*(1-1e-9) {
+			return multiple * power
+		}
+	}
+	return 10 * power
+}

@@ -1,0 +1,192 @@
+package plotting
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/datasets"
+)
+
+var errNoCity = errors.New("there is no city: load one with datasets.Load, and check its error")
+
+// units are the things that a map colours: areas, or residences over a backdrop of areas.
+type units struct {
+	level  datasets.Level
+	areas  []datasets.Area // with no Shape for residences
+	points []orb.Point     // only for residences
+	under  []datasets.Area
+}
+
+func unitsAt(city *datasets.City, level datasets.Level) units {
+	switch {
+	case level == datasets.District:
+		return units{level: level, areas: city.Districts}
+	case level == datasets.Circle && len(city.Residences) > 0:
+		u := units{level: level, under: backdropOf(city)}
+		merged := len(u.under) > 0 && u.under[0].City != ""
+		for _, residence := range city.Residences {
+			area := datasets.Area{ID: residence.ID}
+			if merged {
+				area.City, _, _ = strings.Cut(residence.ID, "/")
+			}
+			u.areas, u.points = append(u.areas, area), append(u.points, residence.Point)
+		}
+		return u
+	}
+	return units{level: level, areas: city.Regions}
+}
+
+func backdropOf(city *datasets.City) []datasets.Area {
+	if len(city.Regions) > 0 {
+		return city.Regions
+	}
+	return city.Districts
+}
+
+// unitsNamed finds the level that most of the ids belong to, unless one is given, and each unit's
+// position among the ids, or -1.
+func (s *settings) unitsNamed(city *datasets.City, ids []string) (units, []int, error) {
+	if len(ids) == 0 {
+		return units{}, nil, errors.New("there are no rows to map")
+	}
+	position := make(map[string]int, len(ids))
+	for i, id := range ids {
+		if _, repeated := position[id]; repeated {
+			return units{}, nil, fmt.Errorf("id %q has two rows, so its colour is ambiguous", id)
+		}
+		position[id] = i
+	}
+	levels := []datasets.Level{datasets.Region, datasets.District, datasets.Circle}
+	if s.level != "" {
+		if !slices.Contains(levels, s.level) {
+			return units{}, nil, fmt.Errorf("there is no level %q: use region, district or circle", s.level)
+		}
+		levels = []datasets.Level{s.level}
+	}
+	var best, rival units
+	var bestRows []int
+	most := 0
+	for _, level := range levels {
+		if level == datasets.Circle && s.level == "" && len(city.Residences) == 0 {
+			continue
+		}
+		u := unitsAt(city, level)
+		rows, found := u.rows(position)
+		if found > most {
+			best, bestRows, most, rival = u, rows, found, units{}
+		} else if found == most {
+			rival = u
+		}
+	}
+	switch {
+	case most == 0:
+		return units{}, nil, fmt.Errorf("none of the ids, such as %q, is in %s: check that both come from the same city and level", ids[0], city.Name)
+	case rival.level != "":
+		return units{}, nil, fmt.Errorf("the ids name both %ss and %ss: say which with plotting.At", best.level, rival.level)
+	case !best.located():
+		return units{}, nil, errNoGeometry(city)
+	case most < len(ids):
+		s.notes = append(s.notes, fmt.Sprintf("Left out: %s not in the city.", count(len(ids)-most, "id")))
+	}
+	return best, bestRows, nil
+}
+
+func errNoGeometry(city *datasets.City) error {
+	return fmt.Errorf("%s has ids but no polygons, so it cannot be mapped", city.Name)
+}
+
+func (u units) rows(position map[string]int) (rows []int, found int) {
+	for _, area := range u.areas {
+		row, known := position[area.ID]
+		if known {
+			found++
+		} else {
+			row = -1
+		}
+		rows = append(rows, row)
+	}
+	return rows, found
+}
+
+func (u units) located() bool {
+	return len(u.points) > 0 || slices.ContainsFunc(u.areas, func(a datasets.Area) bool { return len(a.Shape) > 0 })
+}
+
+func (u units) ground() ground { return groundOver(slices.Concat(u.areas, u.under), u.points) }
+
+// cities lists the cities that were merged, or holds one empty name.
+func (u units) cities() []string {
+	var names []string
+	for _, area := range u.areas {
+		if !slices.Contains(names, area.City) {
+			names = append(names, area.City)
+		}
+	}
+	return names
+}
+
+// within returns the part that lies in one of the merged cities, and the rows that it keeps.
+func (u units) within(city string) (part units, rows []int) {
+	for i, area := range u.areas {
+		if area.City == city {
+			rows = append(rows, i)
+		}
+	}
+	part = units{level: u.level, areas: take(u.areas, rows, datasets.Area{})}
+	if u.points != nil {
+		part.points = take(u.points, rows, orb.Point{})
+		part.under = slices.DeleteFunc(slices.Clone(u.under), func(a datasets.Area) bool { return a.City != city })
+	}
+	return part, rows
+}
+
+// take picks rows, with a stand-in for row -1.
+func take[T any](values []T, rows []int, absent T) []T {
+	taken := make([]T, len(rows))
+	for i, row := range rows {
+		if taken[i] = absent; row >= 0 {
+			taken[i] = values[row]
+		}
+	}
+	return taken
+}
+
+func takeColumn(column datasets.Column, rows []int) datasets.Column {
+	column.Values = take(column.Values, rows, math.NaN())
+	return column
+}
+
+// pick returns the items that have the given names, or all of them when none is given.
+func pick[T any](items []T, nameOf func(T) string, names []string, what string) ([]T, error) {
+	if len(items) == 0 {
+		return nil, fmt.Errorf("there is no %s to show", what)
+	}
+	if len(names) == 0 {
+		return items, nil
+	}
+	known := each(items, nameOf)
+	picked := make([]T, len(names))
+	for i, name := range names {
+		at := slices.Index(known, name)
+		if at < 0 {
+			return nil, fmt.Errorf("there is no %s %q: choose from %s", what, name, strings.Join(known, ", "))
+		}
+		picked[i] = items[at]
+	}
+	return picked, nil
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func columnName(c datasets.Column) string { return c.Name }

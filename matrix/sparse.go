@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/internal/parallel"
+	"github.com/cityvec/cityvec/internal/vec"
 )
 
 // Sparse is a Rows × Cols matrix in compressed rows. Each row's columns ascend, without repeats.
@@ -146,7 +147,7 @@ func (m Sparse) Times(x Dense) Dense {
 	parallel.Chunks(m.Rows, 64, func(from, to int) {
 		for i := from; i < to; i++ {
 			columns, values := m.Row(i)
-			addRows(product.Row(i), x.Values, columns, values)
+			vec.AddRows(product.Row(i), x.Values, columns, values)
 		}
 	})
 	return product

@@ -63,3 +63,11 @@ func Beside(parts ...Dense) Dense {
 	}
 	return joined
 }
+
+// Span returns rows [from, to), sharing the matrix's memory.
+func (m Dense) Span(from, to int) Dense {
+	return Dense{to - from, m.Cols, m.Values[from*m.Cols : to*m.Cols : to*m.Cols]}
+}
+
+// Clone returns a copy.
+func (m Dense) Clone() Dense { return m.Columns(0, m.Cols) }

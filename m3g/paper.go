@@ -1,0 +1,143 @@
+package m3g
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/store"
+	"github.com/cityvec/cityvec/matrix"
+)
+
+// The variants of a result of the paper recipe, besides embedding.Untrained.
+const (
+	AfterImages = "images" // z after stage 1
+	AfterWords  = "words"  // z after stage 2
+)
+
+// The authors' settings. The paper itself states only the width.
+var (
+	imageSchedule = Schedule{Margin: 5, Batch: 72, Rate: 1e-3, DecayEvery: 11, Epochs: 21}
+	wordSchedule  = Schedule{Margin: 2, Batch: 512, Rate: 1e-3, DecayEvery: 6, Epochs: 11}
+	edgeSchedule  = Schedule{Margin: 2, Batch: 512, Rate: 1e-3, DecayEvery: 6, Epochs: 20}
+)
+
+const startDeviation = 0.1
+
+// stages is the state that each stage hands to the next.
+type stages struct {
+	Z        matrix.Dense
+	Trained  []bool // whether a region's z is more than noise
+	Variants map[string]matrix.Dense
+	Encoded  matrix.Dense // f of the photos in the layer Photos, for the paper's Figure 5
+	Owners   []int32      // each of those photos' region
+	Notes    []string
+	Losses   []embedding.Curve
+}
+
+func (t *training) paperRecipe(ctx context.Context) (*embedding.Embedding, error) {
+	state, err := t.pointStages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.edgeStage(ctx, state); err != nil {
+		return nil, err
+	}
+	var untrained []string
+	for i, trained := range state.Trained {
+		if !trained {
+			untrained = append(untrained, t.graph.IDs[i])
+		}
+	}
+	if len(untrained) > 0 {
+		t.note(ctx, "no stage trained %d regions, so their vectors are noise: %s", len(untrained), someOf(untrained))
+	}
+	vectors := t.embedding(state.Z)
+	for name, z := range state.Variants {
+		vectors.Variants[name] = t.embedding(z)
+	}
+	return vectors, nil
+}
+
+func someOf(ids []string) string {
+	if len(ids) > 10 {
+		ids = append(ids[:10:10], "…")
+	}
+	return strings.Join(ids, ", ")
+}
+
+// pointStages runs stages 1 and 2. They are stored apart, so that variants of stage 3 share them.
+func (t *training) pointStages(ctx context.Context) (*stages, error) {
+	images, words := t.ImageStage.or(imageSchedule), t.WordStage.or(wordSchedule)
+	if hasWords := slices.ContainsFunc(t.graph.Points, PointLayer.isWords); len(t.graph.Edges) == 0 && hasWords {
+		words.Epochs = t.epochs(words.Epochs)
+	} else if len(t.graph.Edges) == 0 {
+		images.Epochs = t.epochs(images.Epochs)
+	}
+	inputs, err := t.digestInputs(ctx, &Multigraph{IDs: t.graph.IDs, Points: t.graph.Points})
+	if err != nil {
+		return nil, err
+	}
+	key := store.NewKey("m3g-points", inputs, images, words, t.Width, t.Seed, t.FineTune, t.models, t.backend.Name)
+	state, err := store.Memo(ctx, key, func() (*stages, error) {
+		part := *t
+		part.key, part.notes = key, nil
+		state, err := part.start(ctx)
+		for _, layer := range t.graph.Points {
+			if err == nil && !layer.isWords() {
+				err = part.imageStage(ctx, state, layer, images)
+			}
+		}
+		for _, layer := range t.graph.Points {
+			if err == nil && layer.isWords() {
+				err = part.wordStage(ctx, state, layer, words)
+			}
+		}
+		state.Notes, state.Losses = part.notes, part.losses
+		return state, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.notes, t.losses = append(t.notes, state.Notes...), state.Losses
+	return state, nil
+}
+
+func (l PointLayer) isWords() bool { return len(l.Words) > 0 }
+
+func (t *training) start(ctx context.Context) (*stages, error) {
+	n, width := len(t.graph.IDs), t.Width
+	if t.HasStart {
+		width = t.Start.Cols
+	}
+	state := &stages{Z: fit.Normal(fit.Random(t.Seed, "regions"), n, width, startDeviation), Trained: make([]bool, n)}
+	state.Variants = map[string]matrix.Dense{embedding.Untrained: state.Z}
+	if t.HasStart {
+		start, given, err := t.startingVectors(ctx)
+		if err != nil {
+			return state, err
+		}
+		for i := range given {
+			if state.Trained[i] = given[i]; given[i] {
+				copy(state.Z.Row(i), start.Row(i))
+			}
+		}
+	}
+	return state, nil
+}
+
+// problem is the part that all stages share: a schedule, and an epoch of so many triplets.
+func (s Schedule) problem(triplets int) fit.Problem {
+	return fit.Problem{
+		Epochs: s.Epochs, Steps: max(1, triplets/s.Batch), Rate: fit.Stepped(s.Rate, 0.7, s.DecayEvery),
+		Together: 1 << 17 / s.Batch,
+	}
+}
+
+func (s *stages) markTrained(anchors []int32) {
+	for _, i := range anchors {
+		s.Trained[i] = true
+	}
+}

@@ -1,0 +1,144 @@
+package m3g
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/encoders"
+)
+
+const (
+	maxWidth = 2048
+	maxBatch = 1 << 16
+	maxCount = 100_000 // of epochs, and of triplets per anchor
+)
+
+type settings struct {
+	choices
+	Start      *embedding.Embedding
+	loss       TripletLoss
+	needsPaper string // the last option given that only the paper recipe reads
+}
+
+// choices are the settings that are plain values, and so go into the store's key as they are.
+type choices struct {
+	Paper      bool
+	Seed       uint64
+	Epochs     *int
+	Width      int
+	Edges      []string
+	OnlyEdges  bool
+	Without    []string
+	HasStart   bool
+	PhotoModel encoders.Model
+
+	FineTune                         *bool
+	GloVe                            encoders.GloVe
+	WordModel                        *encoders.Model
+	ImageStage, WordStage, EdgeStage Schedule
+	Triplets                         int
+	OneTable                         bool
+	Sampling                         sampling
+	LossVersion                      string
+}
+
+type sampling struct {
+	Nearest   int
+	RadiusKm  float64
+	Rule      Rule
+	Strongest float64
+	Direction Direction
+}
+
+func defaults() settings {
+	return settings{choices: choices{Width: 200, Triplets: 400, Sampling: sampling{Nearest: paperNearest, Rule: LogWeight, Strongest: 0.1, Direction: Outgoing}}}
+}
+
+func settle(opts []Option) (settings, error) {
+	s := defaults()
+	for _, set := range opts {
+		if set != nil {
+			set(&s)
+		}
+	}
+	switch {
+	case s.needsPaper != "" && !s.Paper:
+		return s, fmt.Errorf("m3g.%s belongs to the paper recipe; add m3g.Paper()", s.needsPaper)
+	case s.HasStart && (s.Start == nil || s.Start.Cols == 0 || s.Start.Rows != len(s.Start.IDs) || !s.Start.Finite()):
+		return s, errors.New("the starting vectors are empty, or hold NaN")
+	case s.GloVe != "" && s.WordModel != nil:
+		return s, errors.New("give m3g.WordVectors or m3g.WordModel, not both")
+	case !slices.Contains([]Rule{LogWeight, RawWeight, AuthorsWeight}, s.Sampling.Rule):
+		return s, fmt.Errorf("unknown weighting %q; use m3g.LogWeight, RawWeight or AuthorsWeight", s.Sampling.Rule)
+	case !slices.Contains([]Direction{Outgoing, Incoming, BothWays}, s.Sampling.Direction):
+		return s, fmt.Errorf("unknown direction %q; use m3g.Outgoing, Incoming or BothWays", s.Sampling.Direction)
+	}
+	problems := []error{
+		within("the width", s.Width, 1, maxWidth),
+		within("the number of epochs", s.epochs(0), 0, maxCount),
+		within("the number of triplets", s.Triplets, 1, maxCount),
+		within("the number of nearest regions", s.Sampling.Nearest, 1, 1000),
+		within("the radius in metres", 1000*s.Sampling.RadiusKm, 0, 100_000),
+		within("the share of strongest edges", s.Sampling.Strongest, 1e-6, 1),
+	}
+	for _, stage := range []Schedule{s.ImageStage, s.WordStage, s.EdgeStage} {
+		problems = append(problems,
+			within("a margin", stage.Margin, 0, math.MaxFloat32), within("a rate", stage.Rate, 0, math.MaxFloat32),
+			within("a batch", stage.Batch, 0, maxBatch), within("DecayEvery", stage.DecayEvery, 0, maxCount),
+			within("the number of epochs", stage.Epochs, 0, maxCount))
+	}
+	return s, cmp.Or(problems...)
+}
+
+func within[T int | float64](what string, value, low, high T) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return fmt.Errorf("%s is %v, but must lie between %v and %v", what, value, low, high)
+}
+
+// epochs returns the length of the last stage.
+func (s settings) epochs(usual int) int {
+	if s.Epochs != nil {
+		return *s.Epochs
+	}
+	return usual
+}
+
+// or fills a schedule's unset fields.
+func (s Schedule) or(usual Schedule) Schedule {
+	return Schedule{
+		cmp.Or(s.Margin, usual.Margin), cmp.Or(s.Batch, usual.Batch), cmp.Or(s.Rate, usual.Rate),
+		cmp.Or(s.DecayEvery, usual.DecayEvery), cmp.Or(s.Epochs, usual.Epochs),
+	}
+}
+
+// selected returns the multigraph with only the layers that the settings keep.
+func (g *Multigraph) selected(s settings) (*Multigraph, error) {
+	names := g.layerNames()
+	for _, name := range s.Without {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("%s has no layer %q; it has %s", g.City, name, strings.Join(names, ", "))
+		}
+	}
+	edgeNames := names[len(g.Points):]
+	for _, name := range s.Edges {
+		if !slices.Contains(edgeNames, name) {
+			return nil, fmt.Errorf("%s has no edge layer %q; it has %s", g.City, name, cmp.Or(strings.Join(edgeNames, ", "), "none"))
+		}
+	}
+	kept := *g
+	kept.Points = slices.DeleteFunc(slices.Clone(g.Points), func(l PointLayer) bool { return s.HasStart || slices.Contains(s.Without, l.Name) })
+	kept.Edges = slices.DeleteFunc(slices.Clone(g.Edges), func(l EdgeLayer) bool {
+		return s.OnlyEdges && !slices.Contains(s.Edges, l.Name) || slices.Contains(s.Without, l.Name)
+	})
+	if len(kept.Points)+len(kept.Edges) == 0 {
+		return nil, errors.New("the options leave no layer to train on")
+	}
+	return &kept, nil
+}

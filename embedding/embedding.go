@@ -26,8 +26,9 @@ const Untrained = "untrained"
 
 // Block names columns [From, To).
 type Block struct {
-	Name     string
-	From, To int
+	Name string `json:"name"`
+	From int    `json:"from"`
+	To   int    `json:"to"`
 }
 
 // Curve is the mean training loss of each epoch of a stage.
@@ -41,7 +42,7 @@ type Provenance struct {
 	Method    string            `json:"method"`
 	Recipe    string            `json:"recipe,omitempty"`
 	City      string            `json:"city,omitempty"`
-	Synthetic bool              `json:"synthetic,omitempty"`
+	Synthetic bool              `json:"synthetic,omitempty,omitzero"`
 	Inputs    string            `json:"inputs,omitempty"` // a hash of the data that training saw
 	Options   map[string]string `json:"options,omitempty"`
 	Seed      uint64            `json:"seed"`

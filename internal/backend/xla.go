@@ -5,9 +5,11 @@ package backend
 import (
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/go-xla/compute/xla"
+	"github.com/gomlx/go-xla/pjrt"
 )
 
 const xlaLinked = true
@@ -16,6 +18,19 @@ func openXLA(name string) (compute.Backend, error) {
 	plugin := findPlugin(name)
 	if plugin == "" {
 		return nil, errors.New("its PJRT plugin is not installed; `cityvec doctor` gives the command")
+	}
+	if name == XLACPU && (pjrt.IsCUDAName(plugin) || pjrt.IsROCMName(plugin)) {
+		// go-xla tells a plugin's kind from its whole path, and this one has "cuda" or "amd" in it.
+		dir, err := os.MkdirTemp("", "cityvec-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(dir)
+		link := filepath.Join(dir, "cpu.so")
+		if err := os.Symlink(plugin, link); err != nil {
+			return nil, err
+		}
+		plugin = link
 	}
 	if name == CUDA {
 		// Every cell compiles anew, and autotuning would add tens of seconds to each.

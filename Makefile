@@ -1,0 +1,65 @@
+# Needs Go, make and Python 3, and a C compiler for XLA. All else is installed into .tools.
+
+export GOTOOLCHAIN := go$(shell sed -n 's/^go //p' go.mod)
+export GOEXPERIMENT := simd
+export CITYVEC_TOOLS := $(CURDIR)/.tools
+
+VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' source.go)
+PLATFORM = $(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env GOOS GOARCH | paste -sd_ -)
+RELEASE = cityvec_$(VERSION)_$(PLATFORM)
+
+GOLANGCI := .tools/golangci-lint-v2.15.0/golangci-lint
+GOTESTSUM := .tools/gotestsum-v1.13.0/gotestsum
+PYLINT := .tools/pylint/bin
+PYTHON_FILES := $(wildcard bench internal/kernel/execute.py)
+
+# Tests read real data from ../shared, where it is present, instead of downloading it.
+MIRROR := $(if $(wildcard ../shared/mirror),CITYVEC_MIRROR="$(CURDIR)/../shared/mirror")
+PACKAGES ?= ./...
+
+.PHONY: demo lab build dist test lint cross clean
+
+demo: build
+	bin/cityvec run notebooks/01-quick-start.ipynb -o out/quick-start.html
+
+lab: build
+	bin/cityvec lab notebooks
+
+build:
+	go build -ldflags='-s -w' -o bin/cityvec ./cmd/cityvec
+
+# For another platform: make dist GOOS=darwin GOARCH=arm64. That program has no XLA; its cells do.
+dist:
+	rm -rf dist/$(RELEASE)
+	go build -ldflags='-s -w' -o dist/$(RELEASE)/cityvec ./cmd/cityvec
+	cp -R LICENSE $(wildcard README.md docs) dist/$(RELEASE)
+	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
+	rm -rf dist/$(RELEASE)
+
+test: lint build $(GOTESTSUM)
+	bin/cityvec kernel setup
+	$(MIRROR) $(GOTESTSUM) --format=pkgname -- -count=1 -timeout=30m $(PACKAGES)
+
+# golangci-lint includes gofmt; see .golangci.yml.
+lint: $(GOLANGCI) $(PYLINT)/mypy
+	go vet $(PACKAGES)
+	$(GOLANGCI) run $(PACKAGES)
+	$(PYLINT)/ruff check $(PYTHON_FILES)
+	$(PYLINT)/mypy --ignore-missing-imports --disallow-untyped-defs $(PYTHON_FILES)
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go build ./...
+
+clean:
+	rm -rf bin dist out .tools
+
+$(GOLANGCI):
+	GOBIN="$(CURDIR)/$(@D)" go install -ldflags='-s -w' github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(lastword $(subst -, ,$(@D)))
+
+$(GOTESTSUM):
+	GOBIN="$(CURDIR)/$(@D)" go install -ldflags='-s -w' gotest.tools/gotestsum@$(lastword $(subst -, ,$(@D)))
+
+$(PYLINT)/mypy:
+	python3 -m venv .tools/pylint
+	$(PYLINT)/pip install --quiet --disable-pip-version-check ruff==0.17.8 mypy==2.5.0

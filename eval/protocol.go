@@ -11,6 +11,12 @@ const (
 	CureGraph Protocol = "curegraph" // CureGraph's: PlainRidge on 5 random folds, clipped at 0, pooled
 )
 
+// The protocols of Transfer and Benchmark, which name those calls' sheets.
+const (
+	Transferred     Protocol = "transfer"
+	RegionBenchmark Protocol = "benchmark"
+)
+
 // Model names a way to predict a label from vectors.
 type Model string
 

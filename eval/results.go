@@ -1,5 +1,7 @@
 package eval
 
+import "github.com/cityvec/cityvec/embedding"
+
 // Predictions is the result of Predict. A labelled unit's prediction comes from folds that do not
 // hold it; any other unit's comes from a model fitted on all labels.
 type Predictions struct {
@@ -84,10 +86,7 @@ type Matches struct {
 }
 
 // Match is a unit and its cosine with the one asked about.
-type Match struct {
-	ID     string
-	Cosine float64
-}
+type Match = embedding.Match
 
 // Correlation is the result of Correlate: Pearson's r between two columns, and its two-sided p.
 type Correlation struct {

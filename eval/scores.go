@@ -111,7 +111,7 @@ const (
 	NeighboursControl = "neighbouring labels" // the five nearest training labels, weighted by 1/distance
 	RawControl        = "raw features"        // the same model on the city's inputs, with no embedding
 	UntrainedControl  = "untrained"           // the same model on the vectors from before training
-	SizeControl       = "size alone"          // the same model on the number of units pooled into each district
+	SizeControl       = "size alone"          // a straight line on the number of units in each district
 )
 
 // Row returns the row of that name, or an empty one.

@@ -1,0 +1,102 @@
+package eval
+
+import (
+	"context"
+	"slices"
+
+	"github.com/paulmach/orb"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/cityvec/cityvec/internal/folds"
+	"github.com/cityvec/cityvec/internal/forest"
+	"github.com/cityvec/cityvec/internal/kriging"
+	"github.com/cityvec/cityvec/internal/regress"
+	"github.com/cityvec/cityvec/internal/spatial"
+	"github.com/cityvec/cityvec/internal/stats"
+	"github.com/cityvec/cityvec/matrix"
+)
+
+const (
+	componentCount = 50
+	treeCount      = 100
+	neighbourCount = 5
+)
+
+// learner fits on a fold's training units and predicts its test units. labels goes by label, then
+// unit; the result by label, then place in fold.Test.
+type learner func(ctx context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error)
+
+// learner returns a model's learner on one row of x per unit.
+func (st *study) learner(model Model, x matrix.Dense) learner {
+	data := regress.NewData(x)
+	if model == Kriging {
+		sites := kriging.NewSites(st.points)
+		return func(_ context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
+			return sites.Predict(data, fold, labels), nil
+		}
+	}
+	return func(ctx context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
+		predict, err := st.fit(ctx, model, data, fold.Train, labels)
+		if err != nil {
+			return nil, err
+		}
+		return predict(data.Rows(fold.Test)), nil
+	}
+}
+
+// fit trains a model that needs nothing but vectors, and returns its predictions by label, then row.
+func (st *study) fit(ctx context.Context, model Model, data *regress.Data, units []int, labels [][]float64) (func(*mat.Dense) [][]float64, error) {
+	training := data.Train(units)
+	switch model {
+	case TunedRidge:
+		return training.Tune(labels).Predict, nil
+	case PlainRidge:
+		fitted, err := training.Ridge(1, labels)
+		return fitted.Predict, err
+	case LeastSquares:
+		return training.LeastSquares(training.Components(componentCount), labels).Predict, nil
+	}
+	components := training.Components(componentCount)
+	features, forests := forest.Sort(components.Scores(data.Rows(units))), make([]forest.Forest, len(labels))
+	for l, y := range labels {
+		forests[l] = features.Grow(ctx, stats.Take(y, units), treeCount, uint64(st.seed))
+	}
+	return func(x *mat.Dense) [][]float64 {
+		scores := components.Scores(x)
+		return each(forests, func(f forest.Forest) []float64 { return f.Predict(scores) })
+	}, ctx.Err()
+}
+
+func meanLearner(_ context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
+	return each(labels, func(y []float64) []float64 {
+		return slices.Repeat([]float64{stat.Mean(stats.Take(y, fold.Train), nil)}, len(fold.Test))
+	}), nil
+}
+
+func neighbourLearner(points []orb.Point) learner {
+	return func(_ context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
+		index := spatial.IndexPoints(stats.Take(points, fold.Train))
+		predicted := each(labels, func([]float64) []float64 { return make([]float64, len(fold.Test)) })
+		for i, unit := range fold.Test {
+			nearest := index.Nearest(points[unit], neighbourCount, nil)
+			for l, y := range labels {
+				var sum, weights float64
+				for _, near := range nearest {
+					weight := 1 / max(near.Km, 1e-12) // labels at the very spot outweigh all others
+					sum, weights = sum+weight*y[fold.Train[near.Index]], weights+weight
+				}
+				predicted[l][i] = sum / weights
+			}
+		}
+		return predicted, nil
+	}
+}
+
+func each[T, V any](items []T, value func(T) V) []V {
+	values := make([]V, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	return values
+}

@@ -1,0 +1,47 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/folds"
+)
+
+// Transfer fits a probe on one city's labels and scores it on another's. The two, which may be
+// years of one place, must have been joined by datasets.Merge and embedded together.
+func Transfer(ctx context.Context, vectors *embedding.Embedding, merged *datasets.City, from, to string, opts ...Option) (*Scores, error) {
+	s, err := newSettings(opts)
+	if err != nil {
+		return nil, err
+	}
+	if merged == nil || from == to {
+		return nil, errors.New("a transfer needs a merged city and the names of two different parts of it")
+	}
+	ids, _ := merged.Centres(datasets.Circle)
+	ids = append(ids, each(merged.Regions, func(region datasets.Area) string { return region.ID })...)
+	for _, name := range []string{from, to} {
+		if !slices.ContainsFunc(ids, func(id string) bool { return belongs(id, name) }) {
+			return nil, fmt.Errorf("%q is not a part of %s: name two of the cities that were given to datasets.Merge", name, merged.Name)
+		}
+	}
+	s.protocols, s.from, s.to = []Protocol{Transferred}, from, to
+	return probe(ctx, vectors, merged, s)
+}
+
+func belongs(id, city string) bool { return strings.HasPrefix(id, city+"/") }
+
+func (st *study) transferFold(units []int) (fold folds.Fold) {
+	for _, unit := range units {
+		if belongs(st.ids[unit], st.from) {
+			fold.Train = append(fold.Train, unit)
+		} else if belongs(st.ids[unit], st.to) {
+			fold.Test = append(fold.Test, unit)
+		}
+	}
+	return fold
+}

@@ -1,0 +1,110 @@
+package raw
+
+import (
+	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/spatial"
+	"github.com/cityvec/cityvec/internal/words"
+	"github.com/cityvec/cityvec/matrix"
+)
+
+func regionViews(city *datasets.City) []matrix.Dense {
+	regions := len(city.Regions)
+	ids := column(city.Regions, func(a *datasets.Area) string { return a.ID })
+	locate := func(points []orb.Point, named []string) []int {
+		homes := city.Locate(datasets.Region, points)
+		for i, id := range named {
+			if id != "" {
+				homes[i] = rowOf(ids, id)
+			}
+		}
+		return homes
+	}
+	counts := []matrix.Sparse{words.OfPOIs(city).Counts}
+	photoHomes := locate(photoPoints(city), column(city.Photos, func(p *datasets.Photo) string { return p.Region }))
+	views := []matrix.Dense{countView(counts[0]), meanView(photoVectors(city), photoHomes, regions)}
+	for _, layer := range city.PointLayers {
+		homes := locate(column(layer.Items, func(i *datasets.Item) orb.Point { return i.Point }), column(layer.Items, func(i *datasets.Item) string { return i.Region }))
+		var counter words.Counter
+		for i, item := range layer.Items {
+			if homes[i] >= 0 && item.Word != "" {
+				counter.Add(homes[i], "", item.Word, item.Count)
+			}
+		}
+		bags := counter.Bags(regions, nil).Counts
+		counts = append(counts, bags)
+		views = append(views, countView(bags), meanView(column(layer.Items, func(i *datasets.Item) []float32 { return i.Features }), homes, regions))
+	}
+	for _, layer := range append([]datasets.LinkLayer{{Links: city.Flows}}, city.LinkLayers...) {
+		for _, links := range directions(layer, regions) {
+			counts, views = append(counts, links), append(views, reduce(linalg.UnitSparseRows(damped(links))))
+		}
+	}
+	return append(views, totalsView(regions, counts...))
+}
+
+// directions returns where each region's links go and, unless that is the same, where they come from.
+func directions(layer datasets.LinkLayer, regions int) []matrix.Sparse {
+	entries := make([]matrix.Entry, 0, layer.Len())
+	for k, weight := range layer.Weight {
+		if entries = append(entries, matrix.Entry{Row: layer.From[k], Col: layer.To[k], Value: weight}); layer.Reciprocal {
+			entries = append(entries, matrix.Entry{Row: layer.To[k], Col: layer.From[k], Value: weight})
+		}
+	}
+	out := matrix.NewSparse(regions, regions, entries)
+	if layer.Reciprocal {
+		return []matrix.Sparse{out}
+	}
+	return []matrix.Sparse{out, out.Transposed()}
+}
+
+// A circle's POIs are those of the residences within its radius, each POI belonging to its nearest
+// residence. That bounds the work however dense the city is.
+const (
+	circleKm         = 1
+	circleResidences = 32
+)
+
+func circleViews(city *datasets.City) []matrix.Dense {
+	ids, points := city.Centres(datasets.Circle)
+	index := spatial.IndexPoints(points)
+	nearest := func(point *orb.Point) int {
+		if near := index.Nearest(*point, 1, nil)[0]; near.Km <= circleKm {
+			return near.Index
+		}
+		return -1
+	}
+	photoHomes, own := column(photoPoints(city), nearest), make([]int, len(ids))
+	for i, photo := range city.Photos {
+		if photo.Residence != "" { // several residences may share one point
+			photoHomes[i] = rowOf(ids, photo.Residence)
+		}
+	}
+	var counter words.Counter
+	for _, poi := range city.POIs {
+		if home := nearest(&poi.Point); home >= 0 {
+			for _, category := range poi.Categories {
+				counter.Add(home, words.Category, category, 1)
+			}
+		}
+	}
+	var around []matrix.Entry
+	for i, point := range points {
+		own[i] = i
+		for _, near := range index.Nearest(point, circleResidences, nil) {
+			if near.Km <= circleKm {
+				around = append(around, matrix.Entry{Row: int32(i), Col: int32(near.Index), Value: 1})
+			}
+		}
+	}
+	pois, circle := counter.Bags(len(ids), nil).Counts, matrix.NewSparse(len(ids), len(ids), around)
+	return []matrix.Dense{
+		countView(words.OfTexts(column(city.Residences, func(r *datasets.Residence) string { return r.Text }), 2).Counts),
+		meanView(column(city.Residences, func(r *datasets.Residence) []float32 { return r.Features }), own, len(ids)),
+		meanView(photoVectors(city), photoHomes, len(ids)),
+		linalg.UnitRows(circle.Times(countView(pois))),
+		circle.Shares().Times(totalsView(len(ids), pois)),
+	}
+}

@@ -51,8 +51,12 @@ func (s *idSet) check(id string) error {
 	if err := s.misspelt(id); err != nil {
 		return err
 	}
-	if len(s.ids) == 0 {
-		return fmt.Errorf("%w %q: the city has no %s at all", ErrUnknownID, id, s.kind)
+	return s.errUnknown(id)
+}
+
+func (s *idSet) errUnknown(id string) error {
+	if len(s.ids) == 0 || s.ids[0] == "" {
+		return fmt.Errorf("%w %q: the city has no %s with an id", ErrUnknownID, id, s.kind)
 	}
 	return fmt.Errorf("%w %q: no %s has it (they look like %q)", ErrUnknownID, id, s.kind, s.ids[0])
 }
@@ -81,10 +85,15 @@ func (s *idSet) misspelt(id string) error {
 
 // loosen removes what spreadsheets and the Census add to an id or take from it.
 func loosen(id string) string {
-	if _, code, isCensus := strings.Cut(id, "0US"); isCensus {
-		id = code
+	return strings.ToLower(strings.TrimLeft(cleanID(censusCode(id)), "0"))
+}
+
+// censusCode turns the Census Bureau's 1400000US17031010100 into 17031010100.
+func censusCode(id string) string {
+	if len(id) > 9 && id[7:9] == "US" {
+		return id[9:]
 	}
-	return strings.ToLower(strings.TrimLeft(strings.TrimSuffix(id, ".0"), "0"))
+	return id
 }
 
 var scientific = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d([.,]\d+[eE]\+?|[eE]\+)\d+$`) })

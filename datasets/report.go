@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -54,7 +55,11 @@ func (r Report) Findings() []string {
 	var findings []string
 	for _, layer := range r.Layers {
 		for _, drop := range layer.Dropped {
-			findings = append(findings, fmt.Sprintf("%s: dropped %d: %s (first: %s)", layer.Name, drop.Rows, drop.Reason, drop.First))
+			finding := fmt.Sprintf("%s: dropped %d: %s", cmp.Or(layer.File, layer.Name), drop.Rows, drop.Reason)
+			if drop.First != "" {
+				finding += " (first: " + drop.First + ")"
+			}
+			findings = append(findings, finding)
 		}
 	}
 	if len(r.Empty) > 0 {

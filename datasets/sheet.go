@@ -240,8 +240,9 @@ func (s *sheet) amount(column int, what string) (amount float64, kept bool) {
 	switch amount = s.rows.Number(column); {
 	case amount > 0 && amount <= math.MaxFloat32:
 		return amount, true
-	case amount == 0 || math.IsNaN(amount):
-		s.drop("its " + what + " is zero or missing")
+	case amount == 0: // nothing is lost
+	case math.IsNaN(amount):
+		s.drop("its " + what + " is missing")
 	default:
 		s.rows.Fail(column, checkAmount(what, amount))
 	}

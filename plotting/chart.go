@@ -13,7 +13,8 @@ const chartWidth, chartHeight = 330, 210
 // chart is a pair of axes, what is drawn between them, and a legend.
 type chart struct {
 	x, y   axis
-	square bool // a unit is as long on one axis as on the other
+	square bool    // a unit is as long on one axis as on the other
+	right  float64 // room for labels on the right
 	legend legend
 	marks  func(frame)
 }
@@ -38,7 +39,7 @@ func (f frame) between(x0, y0, x1, y1 float64) paint.Box {
 func (c chart) draw(page *paint.Page, box paint.Box) float64 {
 	f := frame{page, box, c.x, c.y}
 	f.box.Top += 4
-	f.box.Right -= 8
+	f.box.Right -= 8 + c.right
 	f.box.Bottom -= 14
 	if c.x.label != "" {
 		f.box.Bottom -= 13

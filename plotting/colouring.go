@@ -109,7 +109,7 @@ func (s settings) colouring(column datasets.Column) (colouring, error) {
 
 // classColouring gives the rarest classes one colour between them when there are too many to tell apart.
 func (s settings) classColouring(column datasets.Column) (colouring, error) {
-	sizes, order := make([]int, len(column.Classes)), make([]int, len(column.Classes))
+	sizes, order := make([]int, len(column.Classes)), indices(len(column.Classes))
 	for _, v := range column.Values {
 		if !finite(v) {
 			continue
@@ -118,9 +118,6 @@ func (s settings) classColouring(column datasets.Column) (colouring, error) {
 			return colouring{}, fmt.Errorf("column %q holds %g, which is not the position of one of its %d classes", column.Name, v, len(sizes))
 		}
 		sizes[int(v)]++
-	}
-	for class := range order {
-		order[class] = class
 	}
 	named := len(order)
 	if named > len(classColours) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/paulmach/orb"
@@ -26,6 +25,7 @@ type Figure struct {
 	title         string
 	notes         []string
 	width, height float64
+	rigid         bool // its height holds rows of text, so it does not shrink with its width
 	body          drawing
 }
 
@@ -40,7 +40,7 @@ func (s settings) figure(width, height float64, body drawing) (*Figure, error) {
 				s.width, s.height, smallest, largest)
 		}
 	}
-	return &Figure{s.title, s.notes, cmp.Or(s.width, width), cmp.Or(s.height, height), body}, nil
+	return &Figure{title: s.title, notes: s.notes, width: cmp.Or(s.width, width), height: cmp.Or(s.height, height), body: body}, nil
 }
 
 // With returns a copy with another Title or Size, or a further Note.
@@ -103,15 +103,4 @@ func (f *Figure) page() *paint.Page {
 func missingGlyphs(chars []rune) string {
 	return fmt.Sprintf("Boxes stand for %s that no installed font has, such as %U. For Chinese, install fonts-noto-cjk or "+
 		"fonts-wqy-microhei; for other scripts, set CITYVEC_FONT to a font file.", count(len(chars), "character"), chars[0])
-}
-
-// distinct drops repeated and empty texts, keeping the order.
-func distinct(texts []string) []string {
-	var kept []string
-	for _, text := range texts {
-		if text != "" && !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }

@@ -124,11 +124,7 @@ func Loss(curves []embedding.Curve, options ...Option) (*Figure, error) {
 		if len(curve.Losses) == 0 {
 			continue
 		}
-		epochs := make([]float64, len(curve.Losses))
-		for i := range epochs {
-			epochs[i] = float64(i + 1)
-		}
-		c, err := s.lines(epochs, []Series{{Values: curve.Losses}})
+		c, err := s.lines(ordinals(len(curve.Losses)), []Series{{Values: curve.Losses}})
 		if err != nil {
 			return nil, err
 		}

@@ -1,18 +1,21 @@
 package plotting
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"image/color"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/eval"
 )
 
-const mostPanels = 12
+const (
+	mostPanels        = 12
+	vectorColoursNote = "Similar vectors have similar colours, made from three principal components."
+)
 
 // Map colours a city's regions, districts or living circles, whichever the ids name. What to show is:
 //
@@ -31,11 +34,7 @@ func Map(city *datasets.City, what any, options ...Option) (*Figure, error) {
 	if vectors, ok := what.(*embedding.Embedding); ok {
 		return s.mapVectors(city, vectors)
 	}
-	table, err := s.tableOf(city, what)
-	if err != nil {
-		return nil, err
-	}
-	u, columns, err := s.joined(city, table)
+	u, columns, err := s.joined(city, what)
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +68,22 @@ func (s *settings) tableOf(city *datasets.City, what any) (datasets.Table, error
 		return city.ResidenceValues, nil
 	case datasets.Table:
 		return what, nil
+	case *eval.Clusters:
+		if what == nil {
+			return datasets.Table{}, errNoResult("clusters", "eval.Cluster")
+		}
+		s.assume(what.Level, true)
+		return what.Table(), nil
+	case *eval.Predictions:
+		picked, _, err := s.predicted(what)
+		if err != nil {
+			return datasets.Table{}, err
+		}
+		s.assume(what.Level, true)
+		s.only, s.colourLabel = nil, cmp.Or(s.colourLabel, "predicted")
+		return datasets.Table{IDs: what.IDs, Columns: each(picked, func(p eval.Prediction) datasets.Column {
+			return datasets.Column{Name: p.Name, Values: p.Predicted, Classes: p.Classes, Simulated: p.Simulated}
+		})}, nil
 	case map[string]float64:
 		ids := slices.Sorted(maps.Keys(what))
 		return datasets.Table{IDs: ids, Columns: []datasets.Column{{Values: each(ids, func(id string) float64 { return what[id] })}}}, nil
@@ -84,16 +99,25 @@ func (s *settings) assume(level datasets.Level, known bool) {
 	}
 }
 
-// joined returns the units that a table's ids name, and its chosen columns in their order.
-func (s *settings) joined(city *datasets.City, table datasets.Table) (units, []datasets.Column, error) {
+func (s settings) chosen(table datasets.Table) ([]datasets.Column, error) {
 	columns, err := pick(table.Columns, columnName, s.only, "column")
+	for _, column := range columns {
+		if len(column.Values) != len(table.IDs) {
+			return nil, fmt.Errorf("column %q has %s for %s", column.Name, count(len(column.Values), "value"), count(len(table.IDs), "id"))
+		}
+	}
+	return columns, err
+}
+
+// joined returns the units that what a caller wants mapped names, and its chosen columns in their order.
+func (s *settings) joined(city *datasets.City, what any) (units, []datasets.Column, error) {
+	table, err := s.tableOf(city, what)
 	if err != nil {
 		return units{}, nil, err
 	}
-	for _, column := range columns {
-		if len(column.Values) != len(table.IDs) {
-			return units{}, nil, fmt.Errorf("column %q has %s for %s", column.Name, count(len(column.Values), "value"), count(len(table.IDs), "id"))
-		}
+	columns, err := s.chosen(table)
+	if err != nil {
+		return units{}, nil, err
 	}
 	u, rows, err := s.unitsNamed(city, table.IDs)
 	s.notes = append(s.notes, caveats(city.Synthetic, columns...)...)
@@ -105,12 +129,8 @@ func (s settings) mapVectors(city *datasets.City, vectors *embedding.Embedding) 
 	if err != nil {
 		return nil, err
 	}
-	all, err := vectorColours(vectors.Dense)
-	if err != nil {
-		return nil, err
-	}
-	s.notes = append(s.notes, "Similar vectors have similar colours, made from three principal components.")
-	return s.panels(choropleths(methodName(vectors)+" vectors", u, colouring{colours: take(all, rows, noValue)}))
+	s.notes = append(s.notes, vectorColoursNote)
+	return s.panels(choropleths(methodName(vectors)+" vectors", u, colouring{colours: take(vectorColours(vectors.Dense), rows, noValue)}))
 }
 
 func (s *settings) unitsOfVectors(city *datasets.City, vectors *embedding.Embedding) (units, []int, error) {
@@ -125,18 +145,6 @@ func (s *settings) unitsOfVectors(city *datasets.City, vectors *embedding.Embedd
 		return u, rows, nil
 	}
 	return s.unitsNamed(city, vectors.IDs)
-}
-
-func checkVectors(vectors *embedding.Embedding) error {
-	switch {
-	case vectors == nil || vectors.Rows == 0 || vectors.Cols == 0:
-		return errors.New("there are no vectors: train or load some, and check the error")
-	case len(vectors.IDs) != vectors.Rows || len(vectors.Values) != vectors.Rows*vectors.Cols:
-		return fmt.Errorf("the embedding has %s, but %s in rows of %d", count(len(vectors.IDs), "id"), count(len(vectors.Values), "value"), vectors.Cols)
-	case !vectors.Finite():
-		return errors.New("the embedding holds NaN or infinity")
-	}
-	return nil
 }
 
 func methodName(vectors *embedding.Embedding) string {
@@ -157,7 +165,7 @@ func choropleths(title string, u units, c colouring) []*Figure {
 		colours := take(c.colours, rows, noValue)
 		a := atlas{part.ground(), c.legend.explained(colours), func(s sheet) { s.units(part, colours) }}
 		width, height := a.natural()
-		figures = append(figures, &Figure{title: strings.Join(distinct([]string{title, city}), ", "), width: width, height: height, body: a.draw})
+		figures = append(figures, &Figure{title: joined(title, city), width: width, height: height, body: a.draw})
 	}
 	return figures
 }

@@ -79,3 +79,8 @@ func roundStep(size float64) float64 {
 	}
 	return 10 * power
 }
+
+// ordinals returns 1 to n.
+func ordinals(n int) []float64 {
+	return each(indices(n), func(i int) float64 { return float64(i + 1) })
+}

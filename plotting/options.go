@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/eval"
 )
 
 // Option changes a figure or a table. One that does not apply to it has no effect.
@@ -19,6 +20,11 @@ type settings struct {
 	only                               []string
 	colourBy                           *datasets.Column
 	trend, titled                      bool
+	metrics                            []eval.Metric
+	protocol                           eval.Protocol
+	gains, meanOnly                    bool
+	radiusKm                           float64
+	around                             string
 }
 
 // with applies a caller's options over a constructor's defaults.

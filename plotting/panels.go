@@ -49,14 +49,20 @@ func (s settings) grid(columns int, figures []*Figure) (*Figure, error) {
 	heights := make([]float64, (len(figures)+columns-1)/columns)
 	for i, f := range figures {
 		widths[i%columns] = max(widths[i%columns], f.width)
-		heights[i/columns] = max(heights[i/columns], f.height)
 		s.notes = append(s.notes, f.notes...)
 	}
 	gutters := gutter * float64(len(widths)-1)
 	shrink := min(1, (pageWidth-gutters)/sum(widths))
+	for i, f := range figures {
+		height := f.height
+		if !f.rigid {
+			height *= min(1, 1.15*shrink)
+		}
+		heights[i/columns] = max(heights[i/columns], height)
+	}
 	heading := labelText
 	heading.Bold = true
-	return s.figure(sum(widths)*shrink+gutters, sum(heights)*min(1, shrink*1.15), func(page *paint.Page, box paint.Box) float64 {
+	return s.figure(sum(widths)*shrink+gutters, sum(heights), func(page *paint.Page, box paint.Box) float64 {
 		across, down := (box.Width()-gutters)/sum(widths), box.Height()/sum(heights)
 		top := box.Top
 		for r, height := range heights {

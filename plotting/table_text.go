@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"github.com/cityvec/cityvec/internal/export"
 )
 
 // String lays the table out for a terminal.
@@ -80,21 +82,21 @@ func (t *Table) CSV() string {
 		if !always && strings.Join(values, "") == "" {
 			return
 		}
-		for i, text := range append([]string{inert(heading)}, values...) {
+		for i, text := range append([]string{export.Guard(heading)}, values...) {
 			records[i] = append(records[i], text)
 		}
 	}
-	add(t.Corner, true, func(r Row) string { return inert(r.Label) })
+	add(t.Corner, true, func(r Row) string { return export.Guard(r.Label) })
 	for c, heading := range t.Columns {
-		add(heading, true, func(r Row) string { return inert(r.Cells[c].Text) + exact(r.Cells[c].Value()) })
+		add(heading, true, func(r Row) string { return export.Guard(r.Cells[c].Text) + exact(r.Cells[c].Value()) })
 		add(heading+" sd", false, func(r Row) string { return exactIf(r.Cells[c].spread > 0, r.Cells[c].spread) })
 		add(heading+" low", false, func(r Row) string { return exactIf(r.Cells[c].low < r.Cells[c].high, r.Cells[c].low) })
 		add(heading+" high", false, func(r Row) string { return exactIf(r.Cells[c].low < r.Cells[c].high, r.Cells[c].high) })
 	}
-	add("group", false, func(r Row) string { return inert(r.Group) })
-	add("table", false, func(Row) string { return inert(t.Title) })
-	add("notes", false, func(Row) string { return inert(strings.Join(distinct(t.Notes), " ")) })
-	add("provenance", false, func(Row) string { return inert(strings.Join(distinct(t.Provenance), " ")) })
+	add("group", false, func(r Row) string { return export.Guard(r.Group) })
+	add("table", false, func(Row) string { return export.Guard(t.Title) })
+	add("notes", false, func(Row) string { return export.Guard(strings.Join(distinct(t.Notes), " ")) })
+	add("provenance", false, func(Row) string { return export.Guard(strings.Join(distinct(t.Provenance), " ")) })
 	var out strings.Builder
 	_ = csv.NewWriter(&out).WriteAll(records) // a Builder cannot fail
 	return out.String()
@@ -105,14 +107,6 @@ func exactIf(present bool, v float64) string {
 		return ""
 	}
 	return exact(v)
-}
-
-// inert stops a spreadsheet from running text as a formula.
-func inert(text string) string {
-	if trimmed := strings.TrimSpace(text); trimmed != "" && strings.Contains("=+-@", trimmed[:1]) {
-		return "'" + text
-	}
-	return text
 }
 
 // Markdown returns the table as GitHub reads it.

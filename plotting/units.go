@@ -3,7 +3,6 @@ package plotting
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -54,12 +53,11 @@ func (s *settings) unitsNamed(city *datasets.City, ids []string) (units, []int, 
 	if len(ids) == 0 {
 		return units{}, nil, errors.New("there are no rows to map")
 	}
-	position := make(map[string]int, len(ids))
+	position := positions(ids)
 	for i, id := range ids {
-		if _, repeated := position[id]; repeated {
+		if position[id] != i {
 			return units{}, nil, fmt.Errorf("id %q has two rows, so its colour is ambiguous", id)
 		}
-		position[id] = i
 	}
 	levels := []datasets.Level{datasets.Region, datasets.District, datasets.Circle}
 	if s.level != "" {
@@ -76,7 +74,7 @@ func (s *settings) unitsNamed(city *datasets.City, ids []string) (units, []int, 
 			continue
 		}
 		u := unitsAt(city, level)
-		rows, found := u.rows(position)
+		rows, found := rowsOf(u.ids(), position)
 		if found > most {
 			best, bestRows, most, rival = u, rows, found, units{}
 		} else if found == most {
@@ -98,19 +96,6 @@ func (s *settings) unitsNamed(city *datasets.City, ids []string) (units, []int, 
 
 func errNoGeometry(city *datasets.City) error {
 	return fmt.Errorf("%s has ids but no polygons, so it cannot be mapped", city.Name)
-}
-
-func (u units) rows(position map[string]int) (rows []int, found int) {
-	for _, area := range u.areas {
-		row, known := position[area.ID]
-		if known {
-			found++
-		} else {
-			row = -1
-		}
-		rows = append(rows, row)
-	}
-	return rows, found
 }
 
 func (u units) located() bool {
@@ -145,48 +130,4 @@ func (u units) within(city string) (part units, rows []int) {
 	return part, rows
 }
 
-// take picks rows, with a stand-in for row -1.
-func take[T any](values []T, rows []int, absent T) []T {
-	taken := make([]T, len(rows))
-	for i, row := range rows {
-		if taken[i] = absent; row >= 0 {
-			taken[i] = values[row]
-		}
-	}
-	return taken
-}
-
-func takeColumn(column datasets.Column, rows []int) datasets.Column {
-	column.Values = take(column.Values, rows, math.NaN())
-	return column
-}
-
-// pick returns the items that have the given names, or all of them when none is given.
-func pick[T any](items []T, nameOf func(T) string, names []string, what string) ([]T, error) {
-	if len(items) == 0 {
-		return nil, fmt.Errorf("there is no %s to show", what)
-	}
-	if len(names) == 0 {
-		return items, nil
-	}
-	known := each(items, nameOf)
-	picked := make([]T, len(names))
-	for i, name := range names {
-		at := slices.Index(known, name)
-		if at < 0 {
-			return nil, fmt.Errorf("there is no %s %q: choose from %s", what, name, strings.Join(known, ", "))
-		}
-		picked[i] = items[at]
-	}
-	return picked, nil
-}
-
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-func columnName(c datasets.Column) string { return c.Name }
+func (u units) ids() []string { return each(u.areas, func(a datasets.Area) string { return a.ID }) }

@@ -90,7 +90,7 @@ type Item struct {
 	Point    orb.Point
 	Region   string
 	Word     string
-	Count    float64 // how often Word occurs there
+	Count    float64 // how often Word occurs there; left at 0, it means once
 	Features []float32
 }
 

@@ -49,9 +49,9 @@ func (t traits) dot(w traits) float64 {
 // drawTraits mixes smooth fields with a part that is each region's own, which the labels of its
 // neighbours cannot reveal.
 func (d *demo) drawTraits() {
-	wealth, bustle, youth, green := newField(d.rng, 14), newField(d.rng, 12), newField(d.rng, 10), newField(d.rng, 10)
+	wealth, bustle, youth, green := newWaves(d.rng, 14), newWaves(d.rng, 12), newWaves(d.rng, 10), newWaves(d.rng, 10)
 	for _, s := range d.plan.land {
-		mix := func(f field) float64 { return 0.85*f.at(s.at) + d.noise(0.5) }
+		mix := func(f waves) float64 { return 0.85*f.at(s.at) + d.noise(0.5) }
 		central := 2 - 3*math.Hypot(s.at[0], s.at[1])/d.plan.radius
 		d.traits = append(d.traits, traits{mix(wealth), 0.65*mix(bustle) + 0.7*central, mix(youth), mix(green) - 0.3*central})
 	}

@@ -32,10 +32,10 @@ type site struct {
 	centre   orb.Point
 }
 
-// field is a smooth random function of position with variance 1: a sum of waves.
-type field [8]struct{ x, y, phase float64 }
+// waves is a smooth random function of position with variance 1.
+type waves [8]struct{ x, y, phase float64 }
 
-func newField(rng *rand.Rand, wavelength float64) (f field) {
+func newWaves(rng *rand.Rand, wavelength float64) (f waves) {
 	for i := range f {
 		sin, cos := math.Sincos(math.Pi * (float64(i) + rng.Float64()) / float64(len(f)))
 		frequency := 2 * math.Pi / wavelength * (0.6 + 0.8*rng.Float64())
@@ -44,7 +44,7 @@ func newField(rng *rand.Rand, wavelength float64) (f field) {
 	return f
 }
 
-func (f field) at(p orb.Point) (sum float64) {
+func (f waves) at(p orb.Point) (sum float64) {
 	for _, wave := range f {
 		sum += math.Sin(wave.x*p[0] + wave.y*p[1] + wave.phase)
 	}
@@ -54,7 +54,7 @@ func (f field) at(p orb.Point) (sum float64) {
 func newPlan(rng *rand.Rand, regions int, lon float64) *plan {
 	p := &plan{radius: math.Sqrt(float64(regions) / 2.6), lon: lon}
 	p.side = 2*int(1.3*p.radius) + 7
-	fringe, bends := newField(rng, 1.3*p.radius), newField(rng, 2*p.radius)
+	fringe, bends := newWaves(rng, 1.3*p.radius), newWaves(rng, 2*p.radius)
 	remoteness := make([]float64, p.side*p.side)
 	for i := range remoteness {
 		s := site{col: i % p.side, row: i / p.side, region: -1}

@@ -187,6 +187,13 @@ func (t *tidier) items(items *[]Item) error {
 			return fmt.Errorf("item %d: %w", i, err)
 		}
 	}
+	*items = revised(*items, func(item *Item) bool {
+		uncounted := item.Word != "" && item.Count == 0
+		if uncounted {
+			item.Count = 1
+		}
+		return uncounted
+	})
 	*items = sortedByPlace(*items, func(item *Item) float64 { return item.Point[0] }, compareItems)
 	return nil
 }

@@ -45,7 +45,8 @@ func placeVectors(city *datasets.City, vectors *embedding.Embedding) (placed, er
 	if x.Cols > widest {
 		return placed{}, fmt.Errorf("the vectors have %d columns, and at most %d can be probed: reduce them first", x.Cols, widest)
 	}
-	where, err := place(city, ids, vectors.Level, vectors.Level != "")
+	// A file that states no level loads as regions, so that level is only a guess.
+	where, err := place(city, ids, vectors.Level, vectors.Level == datasets.Circle || vectors.Level == datasets.District)
 	if err != nil {
 		return placed{}, fmt.Errorf("the vectors do not fit the city: %w", err)
 	}

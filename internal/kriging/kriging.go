@@ -23,29 +23,31 @@ import (
 	"github.com/cityvec/cityvec/internal/stats"
 )
 
-var (
-	Reach      = []float64{0.7, 3}
-	Nugget     = []float64{0.3, 1}
-	Neighbours = 16
-	Caution    = 10.0
+const (
+	neighbours = 16
+	reach      = 1.5 // the long range, in spacings of the labelled units
+	caution    = 50  // see mix
+
+	shortNugget, longNugget = 0.3, 1
 )
 
 // Sites are the positions of all units, labelled or not.
 type Sites struct {
 	points  []orb.Point
+	xyz     []spatial.XYZ
 	spacing []float64 // km to the fifth nearest unit: the measure of distance, since units are smaller downtown
 }
 
 // NewSites measures the units' spacing.
 func NewSites(points []orb.Point) Sites {
-	index, spacing := spatial.IndexPoints(points), make([]float64, len(points))
+	index, xyz, spacing := spatial.IndexPoints(points), make([]spatial.XYZ, len(points)), make([]float64, len(points))
 	parallel.Chunks(len(points), 1024, func(from, to int) {
 		for i := from; i < to; i++ {
 			nearest := index.Nearest(points[i], 6, nil)
-			spacing[i] = max(nearest[len(nearest)-1].Km, 0.01)
+			xyz[i], spacing[i] = spatial.ToXYZ(points[i]), max(nearest[len(nearest)-1].Km, 0.01)
 		}
 	})
-	return Sites{points, spacing}
+	return Sites{points, xyz, spacing}
 }
 
 // Remoteness returns each test unit's mean distance from the three nearest training units, in spacings.
@@ -87,22 +89,22 @@ type survey struct {
 // corrections returns the guesses by label and unit, and the corrections by label, kind and unit.
 func (s survey) corrections(units []int, predict func(*mat.Dense) [][]float64) (guesses [][]float64, corrections [][][]float64) {
 	guesses, corrections = predict(s.data.Rows(units)), make([][][]float64, len(s.labels))
-	around := make([][]int, len(units))
+	around, weights := make([][]int, len(units)), make([][2][]float64, len(units))
 	for i, unit := range units {
-		for _, near := range s.index.Nearest(s.points[unit], Neighbours, func(j int) bool { return s.train[j] != unit }) {
+		for _, near := range s.index.Nearest(s.points[unit], neighbours, func(j int) bool { return s.train[j] != unit }) {
 			around[i] = append(around[i], s.train[near.Index])
 		}
+		weights[i] = s.weights(unit, around[i])
 	}
-	for r, reach := range Reach {
+	for r := range 2 {
 		// The ridge is linear, so the weighted mean of guesses is its guess for the weighted mean of vectors.
 		blended, toLabels := s.data.Rows(units), mat.NewDense(len(s.labels), len(units), nil)
-		for i, unit := range units {
-			weights := s.weights(unit, around[i], reach, Nugget[r])
-			floats.Scale(1-floats.Sum(weights), blended.RawRowView(i))
-			for k, other := range around[i] {
-				floats.AddScaled(blended.RawRowView(i), weights[k], s.data.Row(other))
+		for i := range units {
+			floats.Scale(1-floats.Sum(weights[i][r]), blended.RawRowView(i))
+			for k, weight := range weights[i][r] {
+				floats.AddScaled(blended.RawRowView(i), weight, s.data.Row(around[i][k]))
 				for l, y := range s.labels {
-					toLabels.RawRowView(l)[i] += weights[k] * (y[other] - guesses[l][i])
+					toLabels.RawRowView(l)[i] += weight * (y[around[i][k]] - guesses[l][i])
 				}
 			}
 		}
@@ -114,24 +116,26 @@ func (s survey) corrections(units []int, predict func(*mat.Dense) [][]float64) (
 	return guesses, corrections
 }
 
-// weights solves simple kriging under an exponential covariance.
-func (s Sites) weights(unit int, around []int, reach, nugget float64) []float64 {
-	at, km := make([]spatial.XYZ, len(around)), reach*s.spacing[unit]
-	covariance, weights := make([]float64, len(around)*len(around)), make([]float64, len(around))
-	here := spatial.ToXYZ(s.points[unit])
-	for i, other := range around {
-		at[i] = spatial.ToXYZ(s.points[other])
-		weights[i] = math.Exp(-here.Km(at[i]) / km)
-		for j := range i {
-			covariance[j*len(around)+i] = math.Exp(-at[i].Km(at[j]) / km)
-		}
-		covariance[i*len(around)+i] = 1 + nugget
+// weights solves simple kriging under an exponential covariance, at a quarter of the reach and at all of it.
+func (s survey) weights(unit int, around []int) [2][]float64 {
+	n, km := len(around), reach*s.spacing[unit]*math.Sqrt(float64(len(s.points))/float64(len(s.train)))
+	covariance := func(a, b int) (short, long float64) {
+		long = math.Exp(-s.xyz[a].Km(s.xyz[b]) / km)
+		return long * long * long * long, long
 	}
-	return solve(covariance, weights)
+	short, long, toShort, toLong := make([]float64, n*n), make([]float64, n*n), make([]float64, n), make([]float64, n)
+	for i, other := range around {
+		toShort[i], toLong[i] = covariance(unit, other)
+		short[i*n+i], long[i*n+i] = 1+shortNugget, 1+longNugget
+		for j := i + 1; j < n; j++ {
+			short[i*n+j], long[i*n+j] = covariance(other, around[j])
+		}
+	}
+	return [2][]float64{solve(short, toShort), solve(long, toLong)}
 }
 
 // mix returns the weights of the corrections that best explain what the guesses missed. They are
-// shrunk as much as a few further units would that gained nothing from any correction.
+// shrunk as if caution further units had gained nothing, which steadies them in a small city.
 func mix(corrections [][]float64, missed []float64) []float64 {
 	n := len(corrections)
 	normal, weights := make([]float64, n*n), make([]float64, n)
@@ -139,7 +143,7 @@ func mix(corrections [][]float64, missed []float64) []float64 {
 		for j, b := range corrections {
 			normal[i*n+j] = floats.Dot(a, b)
 		}
-		normal[i*n+i] = normal[i*n+i]*(1+Caution/float64(len(missed))) + math.SmallestNonzeroFloat32
+		normal[i*n+i] = normal[i*n+i]*(1+caution/float64(len(missed))) + math.SmallestNonzeroFloat32
 		weights[i] = floats.Dot(a, missed)
 	}
 	return solve(normal, weights)

@@ -10,10 +10,11 @@ import (
 	"github.com/cityvec/cityvec/internal/stats"
 )
 
-// Held-out errors are sorted into at most mostBands bands of remoteness, of at least bandSize each.
+// Held-out errors are sorted into at most mostBands bands of remoteness, each large enough
+// that about beyond of its errors exceed its margin.
 const (
 	mostBands = 6
-	bandSize  = 120
+	beyond    = 12
 )
 
 // miss is the size of one held-out error, and how far its unit was from the labels that were known.
@@ -72,7 +73,7 @@ func (p *Prediction) covers(unit int) bool {
 type bands struct{ reaches, margins []float64 }
 
 func newBands(misses []miss, confidence float64) (b bands) {
-	count := max(1, min(mostBands, len(misses)/bandSize))
+	count := max(1, min(mostBands, len(misses)/int(math.Round(beyond/(1-confidence)))))
 	if misses[0].remoteness == misses[len(misses)-1].remoteness {
 		count = 1
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/cityvec/cityvec/internal/folds"
 )
 
-// Transfer fits a probe on one city's labels and scores it on another's. The two, which may be
-// years of one place, must have been joined by datasets.Merge and embedded together.
+// Transfer fits a probe on one city's labels and scores it on another's. The two must have been
+// joined by datasets.Merge and embedded together.
 func Transfer(ctx context.Context, vectors *embedding.Embedding, merged *datasets.City, from, to string, opts ...Option) (*Scores, error) {
 	s, err := newSettings(opts)
 	if err != nil {

@@ -38,12 +38,13 @@ func Features(city *datasets.City, level datasets.Level, residences bool) matrix
 	return linalg.Product(linalg.AB, scores, linalg.Rotation(scores.Cols))
 }
 
-// standardise centres a view and scales it to a sum of squares of 1. It reports whether the view varies.
+// standardise centres a view and scales its rows to a mean squared length of 1, which suits a
+// probe that does not scale them itself. It reports whether the view varies.
 func standardise(view matrix.Dense) bool {
 	before := linalg.SumSquares(view.Values)
 	linalg.Centre(view)
 	squares := linalg.SumSquares(view.Values)
-	linalg.Scale(view.Values, 1/math.Sqrt(squares))
+	linalg.Scale(view.Values, math.Sqrt(float64(view.Rows)/squares))
 	return squares > 1e-10*before
 }
 

@@ -51,7 +51,7 @@ func (st *study) benchmarkFolds(t target) ([]folds.Fold, error) {
 	if regions == manhattan {
 		return folds.Consecutive(units, 10), nil
 	}
-	if strings.HasPrefix(t.Name, "check") {
+	if strings.Contains(t.Name, "check") {
 		units = slices.DeleteFunc(units, func(unit int) bool { return t.values[unit] == 0 })
 	}
 	if regions == chicago {

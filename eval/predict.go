@@ -49,45 +49,59 @@ func Predict(ctx context.Context, vectors *embedding.Embedding, city *datasets.C
 }
 
 func (st *study) predict(ctx context.Context, p plan, learn learner) (*Predictions, error) {
-	plans := []plan{p, st.unlabelledPlan(p)}
-	if st.points != nil {
-		other, err := st.plan(ctx, map[bool]Protocol{true: Ridge, false: Blocks}[p.protocol == Blocks])
-		if err != nil {
-			return nil, err
-		}
-		other.clip = p.clip
-		plans = append(plans, other)
+	second, err := st.secondPlan(ctx, p)
+	if err != nil {
+		return nil, err
 	}
-	fits := 0
-	for _, each := range plans {
-		fits += each.fits()
-	}
-	count, results := newCounter("Predicting", "fits", fits), make([][][]heldOut, 3)
-	results[2] = make([][]heldOut, len(st.targets))
+	plans := []plan{p, st.unlabelledPlan(p), second}
+	count := newCounter("Predicting", "fits", plans[0].fits()+plans[1].fits()+plans[2].fits())
+	results := make([][][]heldOut, len(plans))
 	for i := range plans {
-		var err error
 		if results[i], err = st.validate(ctx, plans[i], learn, count); err != nil {
 			return nil, err
 		}
 	}
+	labelled, unlabelled, further := results[0], results[1], results[2]
 	predictions := &Predictions{st.origin, st.coverage, p.protocol, p.model, p.description(), st.confidence, st.ids, nil}
-	scores, remoteness := st.scoreAll(p, results[0], nil), st.remoteness()
+	scores, remoteness := st.scoreAll(p, labelled, nil), st.remoteness()
 	for i, t := range st.targets {
-		one := Prediction{Target: t.Target, Observed: t.values, Predicted: make([]float64, len(st.ids)), Score: summarise(scores[i:i+1], nil)}
-		one.Covered, one.Moran = math.NaN(), Autocorrelation{math.NaN(), math.NaN()}
-		for _, part := range slices.Concat(results[0][i], results[1][i]) {
-			for k, unit := range part.Test {
-				one.Predicted[unit] = part.predicted[k]
-			}
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
+		parts := slices.Concat(labelled[i], unlabelled[i])
+		one := newPrediction(t, parts, summarise(scores[i:i+1], nil))
 		if !t.isClass() {
-			misses := t.misses(slices.Concat(results[0][i], results[2][i]), remoteness)
-			one.bound(slices.Concat(results[0][i], results[1][i]), misses, remoteness, st.confidence, !t.signed())
+			one.bound(parts, t.misses(slices.Concat(labelled[i], further[i]), remoteness), remoteness, st.confidence, !t.signed())
 			one.Moran = st.moran(t, one.Residuals())
 		}
 		predictions.Targets = append(predictions.Targets, one)
 	}
-	return predictions, ctx.Err()
+	return predictions, nil
+}
+
+func newPrediction(t target, parts []heldOut, score Score) Prediction {
+	predicted, none := make([]float64, len(t.values)), math.NaN()
+	for _, part := range parts {
+		for k, unit := range part.Test {
+			predicted[unit] = part.predicted[k]
+		}
+	}
+	return Prediction{Target: t.Target, Observed: t.values, Predicted: predicted, Score: score, Covered: none, Moran: Autocorrelation{none, none}}
+}
+
+// secondPlan holds out blocks if p holds out random folds, and the reverse, so that the intervals
+// learn of errors both near to labels and far from them.
+func (st *study) secondPlan(ctx context.Context, p plan) (plan, error) {
+	if st.points == nil {
+		return plan{}, nil
+	}
+	protocol := Blocks
+	if p.protocol == Blocks {
+		protocol = Ridge
+	}
+	second, err := st.plan(ctx, protocol)
+	second.clip = p.clip
+	return second, err
 }
 
 // unlabelledPlan fits on all of a target's labels, and predicts the units that lack one.

@@ -53,12 +53,7 @@ func Shapley(ctx context.Context, vectors *embedding.Embedding, city *datasets.C
 
 func checkBlocks(vectors *embedding.Embedding) error {
 	if count := len(vectors.Blocks); count < 2 || count > mostBlocks {
-		for name, variant := range vectors.Variants {
-			if variant != nil && name != embedding.Untrained && len(variant.Blocks) > 1 {
-				return fmt.Errorf("these vectors do not keep their modalities apart: explain their Variant(%q), which does", name)
-			}
-		}
-		return fmt.Errorf("the vectors have %d Blocks of columns, and Shapley values need 2 to %d", count, mostBlocks)
+		return fmt.Errorf("the vectors have %d Blocks of columns, and Shapley values need 2 to %d: use vectors that keep modalities apart, as CureGraph's do", count, mostBlocks)
 	}
 	blocks := slices.SortedFunc(slices.Values(vectors.Blocks), func(a, b embedding.Block) int { return a.From - b.From })
 	next := 0

@@ -7,11 +7,13 @@ package regress
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -38,7 +40,8 @@ func NewData(x matrix.Dense) *Data {
 
 func newData(x *mat.Dense) *Data {
 	rows, width := x.Dims()
-	d := &Data{x, width, make([]float64, width), sync.OnceValue(func() *mat.Dense { return gram(x) })}
+	d := &Data{x: x, width: width, squares: make([]float64, width)}
+	d.gram = sync.OnceValue(func() *mat.Dense { return d.gramOf(stats.Indices(rows)) })
 	mean := make([]float64, width)
 	for i := range rows {
 		floats.AddScaled(mean, 1/float64(rows), d.Row(i))
@@ -65,6 +68,15 @@ func (d *Data) Rows(rows []int) *mat.Dense {
 		taken.SetRow(i, d.Row(row))
 	}
 	return taken
+}
+
+// gramOf returns XᵀX of some rows, a slab at a time so that little is copied.
+func (d *Data) gramOf(rows []int) *mat.Dense {
+	sum := mat.NewDense(d.width, d.width, nil)
+	for slab := range slices.Chunk(rows, 2048) {
+		sum.Add(sum, gram(d.Rows(slab)))
+	}
+	return sum
 }
 
 // Training is a set of rows to fit on.
@@ -98,9 +110,10 @@ func (d *Data) Train(rows []int) Training {
 func (t Training) scatter(scale []float64) *mat.Dense {
 	var scatter *mat.Dense
 	if others := t.others(); len(others) >= len(t.rows) {
-		scatter = gram(t.Rows(t.rows))
-	} else if scatter = mat.DenseCopyOf(t.gram()); len(others) > 0 {
-		scatter.Sub(scatter, gram(t.Rows(others)))
+		scatter = t.gramOf(t.rows)
+	} else {
+		scatter = t.gramOf(others)
+		scatter.Sub(t.gram(), scatter)
 	}
 	for i := range t.width {
 		row := scatter.RawRowView(i)

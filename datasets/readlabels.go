@@ -185,7 +185,7 @@ func (l *labelReader) columns() (columns []Column) {
 	for _, d := range l.drafts {
 		column := Column{Name: l.rows.Columns[d.column], Values: d.values, Simulated: l.Simulated || l.files.Synthetic}
 		if d.firstBad != nil && d.numbers >= len(d.texts) && l.fault() == nil {
-			l.err = d.firstBad // a column of numbers with a slip in it
+			l.err = fmt.Errorf("%w (most of the column is numbers; if it is no label, list those that are in values)", d.firstBad)
 		}
 		if len(d.texts) > 0 {
 			column.Classes = d.classes()

@@ -156,7 +156,7 @@ func markOf(digits string) mark {
 
 // ungroup returns the number as ParseFloat takes it, or "" if its groups are not thousands.
 func ungroup(digits string, decimal mark) string {
-	whole, fraction, hasFraction := strings.Cut(digits, string(rune(decimal)))
+	whole, fraction, hasFraction := strings.Cut(strings.ReplaceAll(digits, "’", "'"), string(rune(decimal)))
 	if at := strings.IndexAny(whole, ".,' "); at >= 0 {
 		groups := strings.Split(whole, whole[at:at+1])
 		for i, group := range groups {

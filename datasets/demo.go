@@ -118,7 +118,7 @@ func (d *demo) addTargets() {
 }
 
 func round(v float64, decimals int) float64 {
-	return math.Round(v*math.Pow10(decimals)) / math.Pow10(decimals)
+	return float64(int64(math.Round(v*math.Pow10(decimals)))) / math.Pow10(decimals) // an integer has no -0
 }
 
 // serial returns an id for row i that sorts as rows up to n do.

@@ -118,17 +118,18 @@ func readStored(ctx context.Context, root string, files Files) (*City, error) {
 	if err != nil {
 		return nil, err
 	}
-	city, err := store.Memo(ctx, store.NewKey("city", files, before.root, root, content), func() (*City, error) {
-		city, err := readCity(ctx, root, &files)
-		if err == nil {
-			err = before.checkUnchanged()
+	key := store.NewKey("city", files, before.root, root, content)
+	city := getCity(key)
+	if city == nil {
+		if city, err = readCity(ctx, root, &files); err != nil {
+			return nil, err
 		}
-		return city, err
-	})
-	if err != nil {
-		return nil, err
+		if err := before.checkUnchanged(); err != nil {
+			return nil, err
+		}
+		putCity(ctx, key, city)
 	}
-	if err := city.checkPhotosExist(); err != nil {
+	if err := cmp.Or(ctx.Err(), city.checkPhotosExist()); err != nil {
 		return nil, err
 	}
 	city.Report.announceDrops(ctx)

@@ -141,7 +141,7 @@ type spots struct {
 
 func (p placer) spot(at orb.Point) {
 	spots := &p.ledger.spots
-	if spots.points = append(spots.points, at); spots.blame == nil {
+	if spots.points = push(spots.points, at); spots.blame == nil {
 		first := p.rows.Fault(max(p.lon, p.wkt), errors.New(""))
 		spots.blame = func(cause error) error { return fmt.Errorf("%s%w", first.Error(), cause) }
 	}
@@ -149,6 +149,11 @@ func (p placer) spot(at orb.Point) {
 
 // checkPlaces refuses a layer that lies outside the city, and says so if swapping would mend it.
 func (r *reading) checkPlaces(ledgers []*ledger) error {
+	if c := &r.city; hasShapes(c.Regions) && hasShapes(c.Districts) {
+		if _, centres := c.Centres(Region); !slices.ContainsFunc(centres, newFinder(c.Districts).covers) {
+			return fmt.Errorf("%s: the layer joins to nothing, since no region lies in a district: check that it is for this city, that longitude comes first, and its crs", within(r.root, r.files.Districts.File))
+		}
+	}
 	inside := r.city.extent(r.regionsOnMap)
 	for _, l := range ledgers {
 		if len(l.spots.points) == 0 {

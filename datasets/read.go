@@ -57,12 +57,14 @@ func readCity(ctx context.Context, root string, files *Files) (*City, error) {
 	if err := cmp.Or(r.checkPlaces(ledgers), r.assemble(ledgers), ctx.Err()); err != nil {
 		return nil, err
 	}
+	respelt := r.city.unifyWords()
 	city, err := r.city.Tidy()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
 	city.Report = city.survey()
 	city.Report.account(ledgers)
+	city.Report.Notes = append(city.Report.Notes, respelt...)
 	return city, nil
 }
 
@@ -136,7 +138,7 @@ func (r *reading) readLayer(s *sheet) error {
 func (r *reading) assemble(ledgers []*ledger) (err error) {
 	c := &r.city
 	c.Name, c.Synthetic = r.files.Name, r.files.Synthetic
-	c.Photos = append(r.photos, r.photoRows...)
+	c.Photos = append(r.photoRows, r.photos...)
 	c.POIs = attachReviews(c.POIs, r.reviews)
 	for _, l := range ledgers {
 		if l.points != nil {

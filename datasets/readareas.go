@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/paulmach/orb"
-
-	"github.com/cityvec/cityvec/internal/spatial"
 )
 
 // areas reads regions or districts, in order of id. If they are the boundary of a grid, it returns
@@ -37,9 +35,6 @@ func (s *sheet) areas() (areas []Area, boundary []string) {
 		if shapes.sheet != nil {
 			if area.Shape = shapes.outline(); area.Shape == nil {
 				continue
-			}
-			if s.layer == layerDistricts {
-				shapes.spot(spatial.Centroid(area.Shape))
 			}
 		}
 		areas = append(areas, area)

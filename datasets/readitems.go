@@ -33,6 +33,7 @@ func (s *sheet) anchor(residence int) anchor {
 	}
 	if s.hasPositions() {
 		a.place = s.placer()
+		s.taken = append(s.taken, roleOwnID.among(s.rows.Columns, nil)...) // so that it is no feature
 	}
 	return a
 }
@@ -150,7 +151,7 @@ func (s *sheet) readItems() (items []Item) {
 			item.Count, kept = s.amount(count, "count")
 		}
 		if kept {
-			items = append(items, item)
+			items = push(items, item)
 		}
 	}
 	return items

@@ -187,14 +187,24 @@ func (l *labelReader) columns() (columns []Column) {
 		if d.firstBad != nil && d.numbers >= len(d.texts) && l.fault() == nil {
 			l.err = fmt.Errorf("%w (most of the column is numbers; if it is no label, list those that are in values)", d.firstBad)
 		}
+		var respelt []string
 		if len(d.texts) > 0 {
 			column.Classes = d.classes()
+			respelt = unify(func(visit func(*string)) {
+				for _, v := range d.values {
+					if !math.IsNaN(v) {
+						visit(&column.Classes[int(v)])
+					}
+				}
+			})
+			column.sortClasses()
 		}
 		few := len(column.Classes) >= 2 && len(column.Classes) <= min(maxClasses, len(d.values)/2)
 		switch isAsked := d.isClass || len(l.Values) > 0; {
 		case len(d.texts) == 0 && d.numbers > 0:
 		case len(d.texts) > 0 && (isAsked || few && l.findsClass):
 			l.note("%q is a label with %d classes", column.Name, len(column.Classes))
+			l.ledger.notes = append(l.ledger.notes, respelt...)
 		default:
 			ignored = append(ignored, fmt.Sprintf("%q", column.Name))
 			continue

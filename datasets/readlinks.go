@@ -36,10 +36,15 @@ func (s *sheet) links() Links {
 }
 
 func (l *Links) add(from, to int32, weight float64) {
-	if n := l.Len(); n == cap(l.Weight) { // doubling, where append would copy millions of records five times over
-		l.From, l.To, l.Weight = slices.Grow(l.From, n), slices.Grow(l.To, n), slices.Grow(l.Weight, n)
+	l.From, l.To, l.Weight = push(l.From, from), push(l.To, to), push(l.Weight, float32(weight))
+}
+
+// push is append that doubles, where append itself would copy millions of records five times over.
+func push[T any](items []T, item T) []T {
+	if len(items) == cap(items) {
+		items = slices.Grow(items, len(items))
 	}
-	l.From, l.To, l.Weight = append(l.From, from), append(l.To, to), append(l.Weight, float32(weight))
+	return append(items, item)
 }
 
 func (s *sheet) pairs(links *Links) {
@@ -48,12 +53,14 @@ func (s *sheet) pairs(links *Links) {
 	if from >= 0 && squeeze(s.rows.Columns[from]) == "hgeocode" {
 		join = s.blockJoiner(regions)
 	}
-	for s.next() {
-		a, b := join(from), int32(-1)
-		if a >= 0 {
-			b = join(to)
+	for origin, a := "", int32(-1); s.next(); {
+		if cell := s.rows.Cell(from); a < 0 || cell != origin { // files usually list an origin's flows together
+			origin, a = cell, join(from)
 		}
-		if b >= 0 {
+		if a < 0 {
+			continue
+		}
+		if b := join(to); b >= 0 {
 			if w, kept := s.amount(weight, "weight"); kept {
 				links.add(a, b, w)
 			}
@@ -142,6 +149,7 @@ func (s *sheet) matrix(links *Links) {
 	}
 	names = each(names[first:], func(name *string) string { return cleanID(*name) })
 	goals := s.destinations(names, regions)
+	s.taken = s.untaken()
 	for seen := map[string]int{}; s.err == nil && s.rows.Next(); {
 		origin := s.newID(id, seen)
 		from := regions.row(origin)

@@ -49,7 +49,7 @@ func (s *sheet) readPhotos() (photos []Photo) {
 			s.drop("it has no path or features")
 			continue
 		}
-		photos = append(photos, photo)
+		photos = push(photos, photo)
 	}
 	return photos
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // role is a meaning that a column can have.
@@ -68,7 +70,7 @@ func squeeze(name string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, name)
+	}, norm.NFKC.String(name))
 }
 
 // among returns the columns that fit the role best. A declared column replaces the usual names.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -95,16 +96,25 @@ func (w *saver) saveResidences() {
 		labels, featureFields(len(homes), func(i int) []float32 { return homes[i].Features })))
 }
 
-// saveTargets keeps simulated labels apart from observed ones, since a file is one or the other.
+// saveTargets keeps simulated labels apart from observed ones, since a file is one or the other,
+// and classes apart from numbers, so that targets.csv holds only numbers.
 func (w *saver) saveTargets() {
-	for _, simulated := range []bool{false, true} {
-		part := Table{w.Targets.IDs, slices.DeleteFunc(slices.Clone(w.Targets.Columns), func(c Column) bool { return (c.Simulated && !w.Synthetic) != simulated })}
-		labels, source := w.labelFields(part, part.IDs)
-		if source.File = layerTargets + ".csv"; len(w.files.Targets) > 0 {
-			source.File = "simulated_" + source.File
+	files := map[string][]Column{}
+	for _, column := range w.Targets.Columns {
+		name := layerTargets
+		if len(column.Classes) > 0 {
+			name += "_classes"
 		}
-		if len(labels) > 0 && len(part.IDs) > 0 {
-			w.table(source.File, len(part.IDs), append([]field{textField("id", func(i int) string { return part.IDs[i] })}, labels...))
+		if column.Simulated && !w.Synthetic {
+			name += "_simulated"
+		}
+		files[name+".csv"] = append(files[name+".csv"], column)
+	}
+	ids := w.Targets.IDs
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		labels, source := w.labelFields(Table{ids, files[name]}, ids)
+		w.table(name, len(ids), append([]field{textField("id", func(i int) string { return ids[i] })}, labels...))
+		if source.File = name; len(ids) > 0 {
 			w.files.Targets = append(w.files.Targets, source)
 		}
 	}
@@ -112,8 +122,11 @@ func (w *saver) saveTargets() {
 
 func (w *saver) savePOIs() {
 	pois, ids := w.POIs, poiIDs(w.POIs)
+	if len(pois) > 0 { // a column named id would clash with that of the regions in other tools' joins
+		w.files.POIs.Columns = map[string]string{roleOwnID.name: "poi_id"}
+	}
 	w.table(layerPOIs+".csv", len(pois), append(positionFields(func(i int) orb.Point { return pois[i].Point }),
-		textField("id", func(i int) string { return ids[i] }),
+		textField("poi_id", func(i int) string { return ids[i] }),
 		textField("name", func(i int) string { return pois[i].Name }),
 		textField("category", func(i int) string { return strings.Join(pois[i].Categories, "|") }),
 		numberField("rating", func(i int) float64 { return unlessZero(pois[i].Rating) }),

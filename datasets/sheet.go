@@ -140,6 +140,9 @@ func (s *sheet) finish() error {
 	if len(s.Values) > 0 && !s.tookValues {
 		s.refuse("values is declared, but this layer takes no labels, features or counts by column")
 	}
+	if isArea := s.layer == layerRegions || s.layer == layerDistricts; s.rows != nil && !isArea && !s.tookValues && len(s.untaken()) > 0 {
+		s.note("columns that are not used: %s", some(pick(s.rows.Columns, s.untaken())))
+	}
 	if l := s.ledger; l.Read == 0 {
 		s.refuse("it has no rows of data: export it again, or leave it out with skip: true")
 	} else if l.DroppedRows() == l.Read && l.Dropped[0].Reason != offGrid {

@@ -240,7 +240,7 @@ func checkShape(shape orb.MultiPolygon) error {
 
 func checkPoint(p orb.Point) error {
 	switch lon, lat := math.Abs(p[0]), math.Abs(p[1]); {
-	case lon <= 180 && lat <= 90:
+	case lon <= 180+1e-6 && lat <= 90+1e-6: // files cut at the antimeridian overshoot it by rounding
 		return nil
 	case lon <= 90 && lat <= 180:
 		return fmt.Errorf("the latitude %v is impossible: longitude and latitude look swapped", p[1])

@@ -25,7 +25,7 @@ import (
 // Limits, far above real use: a country's 10 million flows take 300 MB.
 const (
 	MaxColumns   = 20_000
-	MaxRows      = 500_000_000
+	MaxRows      = 200_000_000
 	maxRowBytes  = 32 << 20
 	maxBytes     = 32 << 30
 	maxExpansion = 200 // of a compressed file, once past minExpanded bytes
@@ -178,7 +178,7 @@ func (r *Reader) checkWidth(used int) {
 	if used > len(r.Columns) {
 		r.Fail(-1, fmt.Errorf("it has %d values, but the header names %d columns: name every column, and put quotes around values that hold the separator", used, len(r.Columns)))
 	} else if len(r.row.cells) < len(r.Columns) && !r.ragged {
-		r.Fail(-1, fmt.Errorf("it has %d values (%.40q), but the header names %d columns: complete the row, or remove it if it is a note", len(r.row.cells), r.row.cells[0], len(r.Columns)))
+		r.Fail(-1, fmt.Errorf("it starts with %.40q and ends after %d of the %d columns: complete the row, or remove it if it is a note", r.row.cells[0], len(r.row.cells), len(r.Columns)))
 	}
 }
 

@@ -120,7 +120,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"latin.csv":    {"a,b\nCaf\xe9,1\n", `line 2, column "a", value "Caf\xe9": the text is not UTF-8: declare its encoding`},
 		"wide.csv":     {"a\x00,\x00b\x00\n\x00", "declare its encoding"},
 		"long.csv":     {"a,b,c\nx,1,2\ny,1,2,5\n", "line 3: it has 4 values, but the header names 3"},
-		"cut.csv":      {"a,b,c\nx,1,2\ny,1", "line 3: it has 2 values"},
+		"cut.csv":      {"a,b,c\nx,1,2\ny,1", "ends after 2 of the 3 columns"},
 		"quote.csv":    {"a,b\n\"x,1\ny,2\n", "line 2: a quotation mark is out of place"},
 		"cut.csv.gz":   {zipped(cleanCSV)[:30], "ends too early"},
 		"plain.csv.gz": {cleanCSV, "not a gzip file"},

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/paulmach/orb"
-	"github.com/paulmach/orb/encoding/wkt"
 	"github.com/paulmach/orb/planar"
 	"github.com/paulmach/orb/project"
 
 	"github.com/cityvec/cityvec/internal/crs"
+	"github.com/cityvec/cityvec/internal/geofile"
 )
 
 // The sets of roles by which a table can place its rows.
@@ -74,7 +74,7 @@ func (p placer) shape() orb.Geometry {
 	if text == "" {
 		return nil
 	}
-	shape, err := wkt.Unmarshal(text)
+	shape, err := geofile.ParseShape(text)
 	if err != nil || shape == nil {
 		p.rows.Fail(p.wkt, err)
 		return nil

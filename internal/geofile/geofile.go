@@ -58,8 +58,12 @@ func (l *Layer) locate(err error) error {
 
 func readerFor(path string) func(*Layer, Options) error {
 	switch strings.ToLower(filepath.Ext(path)) {
-	case ".geojson", ".json":
+	case ".geojson", ".json", ".geojsonl":
 		return (*Layer).readGeoJSON
+	case ".shp", ".zip":
+		return (*Layer).readShapefile
+	case ".gpkg":
+		return (*Layer).readGeoPackage
 	}
 	return nil
 }
@@ -71,8 +75,12 @@ func Supported(path string) bool { return readerFor(path) != nil }
 func Read(path string, options Options) (*Layer, error) {
 	read := readerFor(path)
 	if read == nil {
-		return nil, fmt.Errorf("%s: shapes are read from .geojson, .shp, .zip, .gpkg and .parquet files", path)
+		return nil, fmt.Errorf("%s: its name must end in .geojson, .shp, .zip or .gpkg", path)
 	}
+	return readWith(read, path, options)
+}
+
+func readWith(read func(*Layer, Options) error, path string, options Options) (*Layer, error) {
 	layer := &Layer{path: path}
 	if err := read(layer, options); err != nil {
 		return nil, layer.locate(err)
@@ -88,12 +96,15 @@ func (l *Layer) toWGS84(system string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", l.path, err)
 	}
+	inDegrees, moved := true, false
 	for row, geometry := range l.Geometries {
 		if geometry == nil {
 			continue
 		}
 		l.Geometries[row] = project.Geometry(geometry, func(p orb.Point) orb.Point {
 			converted := transform(p)
+			inDegrees = inDegrees && math.Abs(p[0]) <= 180 && math.Abs(p[1]) <= 90
+			moved = moved || math.Abs(converted[0]-p[0])+math.Abs(converted[1]-p[1]) > 1
 			if err == nil {
 				err = checkPosition(p, converted)
 			}
@@ -102,6 +113,9 @@ func (l *Layer) toWGS84(system string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", l.Where(row), err)
 		}
+	}
+	if inDegrees && moved {
+		return fmt.Errorf("%s: its coordinate system is projected, but all its positions look like longitude and latitude: declare crs: EPSG:4326", l.path)
 	}
 	return nil
 }

@@ -10,8 +10,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/internal/charset"
 )
 
 // geoJSON reads a document in one pass, whatever the order of each object's members.
@@ -41,7 +44,7 @@ func (l *Layer) readGeoJSON(options Options) error {
 	if err != nil {
 		return err
 	}
-	text, err := decodeFile(raw, options.Encoding)
+	text, err := charset.Decode(raw, options.Encoding)
 	if err != nil {
 		return err
 	}
@@ -56,7 +59,8 @@ func (l *Layer) parseGeoJSON(text []byte) error {
 			return r.explain(err)
 		}
 		if len(bytes.TrimSpace(text[r.InputOffset():])) == 0 { // else there is a feature on each line
-			return r.finish()
+			r.finish()
+			return nil
 		}
 	}
 }
@@ -77,6 +81,9 @@ func (r *geoJSON) explain(err error) error {
 	offset := r.InputOffset()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset, err = syntax.ByteOffset, fmt.Errorf("this is not valid JSON: %w", syntax.Err)
+	}
+	if !utf8.Valid(r.text) {
+		err = charset.ErrNotUTF8
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errCutShort
@@ -195,6 +202,9 @@ func (r *geoJSON) value() (string, error) {
 	if err != nil || token.Kind() == 'n' {
 		return "", err
 	}
+	if token.Kind() == '0' {
+		return strings.TrimSuffix(token.String(), ".0"), nil // as the other formats spell a whole float
+	}
 	return token.String(), nil
 }
 
@@ -241,7 +251,7 @@ func (r *geoJSON) crs() error {
 }
 
 // finish gives every row every column, and makes a column of the features' own ids.
-func (r *geoJSON) finish() error {
+func (r *geoJSON) finish() {
 	l, name := r.layer, r.idColumn()
 	if name != "" {
 		l.Columns = append(l.Columns, name)
@@ -252,7 +262,6 @@ func (r *geoJSON) finish() error {
 			l.Rows[i][len(l.Columns)-1] = r.featureIDs[i]
 		}
 	}
-	return nil
 }
 
 // idColumn names the column for the features' own ids, or is blank if there is to be none. Many

@@ -26,7 +26,7 @@ func (o object) shape() (orb.Geometry, error) {
 
 // coordinates reads nested arrays of positions, dropping heights and measures.
 func (r *geoJSON) coordinates() (n nest, err error) {
-	var position orb.Point
+	var at orb.Point
 	numbers := 0
 	err = r.each('[', ']', func() error {
 		if r.PeekKind() == '[' {
@@ -43,7 +43,7 @@ func (r *geoJSON) coordinates() (n nest, err error) {
 		case token.Kind() != '0':
 			return errNullVertex
 		}
-		position[numbers-1], err = token.Float()
+		at[numbers-1], err = token.Float()
 		return err
 	})
 	switch {
@@ -52,5 +52,5 @@ func (r *geoJSON) coordinates() (n nest, err error) {
 	case numbers == 1 || n.depth > 0:
 		return n, errors.New("a position needs two numbers, longitude and latitude")
 	}
-	return nest{depth: 1, point: position}, nil
+	return position(at), nil
 }

@@ -8,10 +8,12 @@ import (
 
 // Limits, far above real use: the tracts of the United States at full detail take 1 GB as GeoJSON.
 const (
-	maxBytes   = 4 << 30 // of a file, or of a member of a zip once decompressed
-	maxNesting = 32      // of geometries inside geometries
-	maxColumns = 20_000
-	maxCells   = 400_000_000
+	maxBytes     = 4 << 30 // of a file, or of a member of a zip once decompressed
+	maxExpansion = 200     // of a member of a zip, once past minExpanded bytes
+	minExpanded  = 256 << 20
+	maxNesting   = 32 // of geometries inside geometries
+	maxColumns   = 20_000
+	maxCells     = 400_000_000
 )
 
 var (

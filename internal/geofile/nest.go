@@ -55,7 +55,7 @@ func (n nest) geometry(kind string) (orb.Geometry, error) {
 	case "linestring":
 		return orb.LineString(n.points), nil
 	case "multilinestring":
-		return each(n.parts, func(line nest) orb.LineString { return line.points }, orb.MultiLineString{}), nil
+		return each(n.parts, func(part nest) orb.LineString { return part.points }, orb.MultiLineString{}), nil
 	case "polygon":
 		return n.polygon(), nil
 	}
@@ -105,4 +105,13 @@ func collect(members []orb.Geometry) orb.Geometry {
 		return others
 	}
 	return nil
+}
+
+func position(p orb.Point) nest { return nest{depth: 1, point: p} }
+
+func line(points []orb.Point) nest {
+	if len(points) == 0 {
+		return nest{}
+	}
+	return nest{depth: 2, points: slices.Clip(points)}
 }

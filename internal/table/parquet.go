@@ -13,8 +13,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-var errHasShapes = errors.New("it is GeoParquet")
-
 // columnar is a source of a Parquet file's rows. The items of a list are joined by |.
 type columnar struct {
 	io.Closer
@@ -23,6 +21,7 @@ type columnar struct {
 	batch, ready []parquet.Row
 	line         joined
 	at           int
+	geo          string // the metadata that makes it GeoParquet
 }
 
 func (r *Reader) openParquet(size int64) (err error) {
@@ -37,10 +36,7 @@ func (r *Reader) openParquet(size int64) (err error) {
 	if err != nil {
 		return fmt.Errorf("it cannot be read as Parquet: %w", err)
 	}
-	if _, hasShapes := content.Lookup("geo"); hasShapes {
-		r.Close()
-		return errHasShapes
-	}
+	c.geo, _ = content.Lookup("geo")
 	unpacked := int64(0)
 	for _, group := range content.Metadata().RowGroups {
 		unpacked += group.TotalByteSize

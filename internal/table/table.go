@@ -100,8 +100,8 @@ func Open(ctx context.Context, path string, options Options) (*Reader, error) {
 	case extension == ".npy":
 		err = r.openArray(options)
 	case extension == ".parquet" || extension == ".geoparquet":
-		if err = r.openParquet(info.Size()); errors.Is(err, errHasShapes) {
-			return r.openShapes(options)
+		if err = r.openParquet(info.Size()); err == nil && r.source.(*columnar).geo != "" {
+			return r.openGeoParquet(options)
 		}
 	case geofile.Supported(path):
 		return r.openShapes(options)
@@ -239,9 +239,13 @@ func (r *Reader) openShapes(options Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.over(layer), nil
+}
+
+func (r *Reader) over(layer *geofile.Layer) *Reader {
 	r.shapes, r.Columns = layer, layer.Columns
 	r.source = &inMemory{rows: len(layer.Geometries), cells: func(i int) []string { return layer.Rows[i] }}
-	return r, nil
+	return r
 }
 
 type inMemory struct {

@@ -11,25 +11,21 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/cityvec/cityvec/internal/charset"
 )
 
-var errNotUTF8 = errors.New("the text is not UTF-8: declare its encoding in city.yaml, such as encoding: windows-1252 or gbk")
+var errNotUTF8 = charset.ErrNotUTF8
 
 // Decode turns text in a declared encoding, UTF-8 if that is blank, into UTF-8. A byte order mark
 // overrules the declaration.
 func Decode(text io.Reader, name string) (io.Reader, error) {
-	declared := encoding.Nop
-	if name != "" {
-		var err error
-		if declared, err = htmlindex.Get(name); err != nil {
-			return nil, fmt.Errorf("the text encoding %q is not known: use a name such as windows-1252, gbk or utf-16le", name)
-		}
+	decoder, err := charset.Decoder(name)
+	if err != nil {
+		return nil, err
 	}
-	return transform.NewReader(text, unicode.BOMOverride(declared.NewDecoder())), nil
+	return transform.NewReader(text, decoder), nil
 }
 
 // delimited is a source of CSV or TSV rows.

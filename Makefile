@@ -17,13 +17,17 @@ PYTHON_FILES := $(wildcard bench internal/kernel/execute.py)
 MIRROR := $(if $(wildcard ../shared/mirror),CITYVEC_MIRROR="$(CURDIR)/../shared/mirror")
 PACKAGES ?= ./...
 
-.PHONY: demo lab build dist test lint cross clean
+.PHONY: demo lab notebooks build dist test lint cross clean
 
 demo: build
 	bin/cityvec run notebooks/01-quick-start.ipynb -o out/quick-start.html
 
 lab: build
 	bin/cityvec lab notebooks
+
+# Refreshes the outputs that are kept in the notebooks, at full size.
+notebooks: build
+	for n in notebooks/*.ipynb; do $(MIRROR) bin/cityvec run $$n --in-place -o out/$$(basename $$n .ipynb).html || exit; done
 
 build:
 	go build -ldflags='-s -w' -o bin/cityvec ./cmd/cityvec

@@ -1,7 +1,7 @@
 package nb
 
 import (
-	"encoding/base64"
+	"cmp"
 	"fmt"
 	"html"
 	"slices"
@@ -22,15 +22,15 @@ const (
 	maxCurves = 3
 )
 
-// board is one output that redraws itself with the latest tasks and their losses. An ablation
+// board redraws itself in place with the latest tasks and their losses. An ablation
 // that trains fifty models therefore takes no more room than one.
 type board struct {
-	draw func(id, html string)
+	draw func(id string, value any) // adds the output of that id, or replaces it
 
-	mutex sync.Mutex
-	id    string // of the output, once there is one
-	tasks []*task
-	next  time.Time // the earliest redraw of an unfinished task
+	mutex          sync.Mutex
+	lines, picture string // the ids of its outputs, once they exist
+	tasks          []*task
+	next           time.Time // the earliest redraw of an unfinished task
 }
 
 type task struct {
@@ -41,7 +41,11 @@ type task struct {
 
 func (t *task) ended() bool { return t.Done >= t.Total }
 
-var live = board{draw: sendHTML}
+var live = board{draw: func(id string, value any) {
+	data := output(value)
+	data.DisplayID = id
+	send(data)
+}}
 
 func (b *board) report(event progress.Event, now time.Time) {
 	b.mutex.Lock()
@@ -59,25 +63,25 @@ func (b *board) report(event progress.Event, now time.Time) {
 	if !t.visible || !t.ended() && now.Before(b.next) {
 		return
 	}
-	if b.id == "" {
-		b.id = gonbui.UniqueId()
-	}
 	began := time.Now()
-	b.draw(b.id, b.html())
+	b.redraw(len(t.Losses) > 0)
 	b.next = now.Add(max(patience, 20*time.Since(began))) // drawing may take a twentieth of the time
 }
 
-// finish leaves the output as it stands, or erases it, so that later tasks appear further down.
+// finish leaves the outputs as they stand, or erases them, so that later tasks appear further down.
 func (b *board) finish(erase bool) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if erase && b.id != "" {
-		b.draw(b.id, "")
+	for _, id := range []string{b.lines, b.picture} {
+		if erase && id != "" {
+			b.draw(id, markup(""))
+		}
 	}
-	b.id, b.tasks = "", nil
+	b.lines, b.picture, b.tasks = "", "", nil
 }
 
-func (b *board) html() string {
+// redraw gives the picture an output of its own, which shows even in a notebook that is not trusted.
+func (b *board) redraw(withPicture bool) {
 	var lines []string
 	var curves []embedding.Curve
 	for _, t := range b.tasks {
@@ -88,7 +92,16 @@ func (b *board) html() string {
 			curves = append(curves, embedding.Curve{Stage: t.Task, Losses: t.Losses})
 		}
 	}
-	return smallPrint("", picture(last(curves, maxCurves))+strings.Join(last(lines, maxTasks), "<br>"))
+	b.lines = cmp.Or(b.lines, gonbui.UniqueId())
+	b.draw(b.lines, smallPrint("", strings.Join(last(lines, maxTasks), "<br>\n")))
+	if !withPicture {
+		return
+	}
+	// A loss that is not a number cannot be drawn, and training itself reports it.
+	if figure, err := plotting.Loss(last(curves, maxCurves), plotting.Title("Training loss")); err == nil {
+		b.picture = cmp.Or(b.picture, gonbui.UniqueId())
+		b.draw(b.picture, figure)
+	}
 }
 
 func last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
@@ -102,17 +115,4 @@ func (t *task) html() string {
 		return "✓ " + html.EscapeString(text)
 	}
 	return fmt.Sprintf(`<progress value="%d" max="%d" style="vertical-align:middle"></progress> %s`, t.Done, t.Total, html.EscapeString(text))
-}
-
-// picture is empty where nothing can be drawn; training itself reports a loss that is not a number.
-func picture(curves []embedding.Curve) string {
-	figure, err := plotting.Loss(curves)
-	if err != nil {
-		return ""
-	}
-	png, err := figure.PNG()
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprintf(`<img alt="Training loss" width="%d" src="data:image/png;base64,%s"><br>`, figure.Width(), base64.StdEncoding.EncodeToString(png))
 }

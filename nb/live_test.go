@@ -16,7 +16,11 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 // record plays a task of the given steps on a made-up clock, and returns what was drawn.
 func record(b *board, name string, steps int, each time.Duration, withLoss bool) (ids, pages []string) {
-	b.draw = func(id, html string) { ids, pages = append(ids, id), append(pages, html) }
+	b.draw = func(id string, value any) {
+		if page, ok := value.(markup); ok {
+			ids, pages = append(ids, id), append(pages, page.HTML())
+		}
+	}
 	event, now := progress.Event{Task: name, Total: steps, Unit: "epochs"}, time.Now()
 	for event.Done = 1; event.Done <= steps; event.Done++ {
 		if withLoss {
@@ -47,10 +51,14 @@ func TestASlowTaskIsThrottledAndEndsInItsFinalState(t *testing.T) {
 func TestTrainingsShareOneOutputUntilSomethingIsShown(t *testing.T) {
 	var b board
 	first, _ := record(&b, "stage", 4, time.Millisecond, true)
+	picture := b.picture
+	if picture == "" {
+		t.Fatal("a quick training left no curve")
+	}
 	for i := range maxTasks + 1 {
 		ids, pages := record(&b, "stage "+strconv.Itoa(i), 4, time.Millisecond, true)
 		page := pages[len(pages)-1]
-		if ids[0] != first[0] || strings.Count(page, "<img") != 1 || strings.Count(page, "loss 0.25") != min(i+2, maxTasks) {
+		if ids[0] != first[0] || b.picture != picture || strings.Count(page, "loss 0.25") != min(i+2, maxTasks) {
 			t.Fatalf("training %d drew on output %s, with %d lines", i, ids[0], strings.Count(page, "✓"))
 		}
 	}

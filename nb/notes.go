@@ -15,7 +15,7 @@ import (
 func showNote(text string) {
 	// GoNB parses flags as a cell's body starts, which is after all globals.
 	if notes.isNews(text, os.Getenv(protocol.GONB_TMP_DIR_ENV), flag.Parsed()) {
-		sendHTML("", smallPrint("border-left:3px solid #e69f00;padding:1px 8px;white-space:pre-wrap", "Note: "+html.EscapeString(text)))
+		show(smallPrint("border-left:3px solid #e69f00;padding:1px 8px;white-space:pre-wrap", "Note: "+html.EscapeString(text)))
 	}
 }
 

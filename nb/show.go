@@ -3,6 +3,8 @@ package nb
 import (
 	"encoding/gob"
 	"fmt"
+	"html"
+	"regexp"
 	"sync"
 
 	"github.com/janpfeifer/gonb/gonbui"
@@ -44,6 +46,11 @@ func show(value any) {
 		fmt.Println(value)
 		return
 	}
+	send(output(value))
+}
+
+// output renders a value for Jupyter, with text for clients that show nothing richer.
+func output(value any) *protocol.DisplayData {
 	data := &protocol.DisplayData{Data: map[protocol.MIMEType]any{protocol.MIMETextPlain: fmt.Sprint(value)}}
 	switch value := value.(type) {
 	case *plotting.Figure:
@@ -53,7 +60,7 @@ func show(value any) {
 	case interface{ HTML() string }:
 		data.Data[protocol.MIMETextHTML] = value.HTML()
 	}
-	send(data)
+	return data
 }
 
 var sending sync.Mutex
@@ -66,12 +73,15 @@ func send(data *protocol.DisplayData) {
 	gonbui.Sync()
 }
 
-// sendHTML adds an output or, given the id of an earlier one, replaces it.
-func sendHTML(id, html string) {
-	send(&protocol.DisplayData{DisplayID: id, Data: map[protocol.MIMEType]any{protocol.MIMETextHTML: html}})
+// markup is a fragment of HTML.
+type markup string
+
+func (m markup) HTML() string { return string(m) }
+func (m markup) String() string {
+	return html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(string(m), ""))
 }
 
 // smallPrint wraps HTML that must read on light and dark themes, and must not be taken for TeX.
-func smallPrint(style, html string) string {
-	return `<div class="tex2jax_ignore mathjax_ignore" style="font-size:12px;` + style + `">` + html + `</div>`
+func smallPrint(style, content string) markup {
+	return markup(`<div class="tex2jax_ignore mathjax_ignore" style="font-size:12px;` + style + `">` + content + `</div>`)
 }

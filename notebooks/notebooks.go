@@ -7,34 +7,40 @@ package notebooks
 
 import (
 	"embed"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/cityvec/cityvec/datasets"
 )
 
-//go:embed *.ipynb my-city/city.yaml
+//go:embed *.ipynb
 var files embed.FS
 
 // CopyTo writes the notebooks and a commented my-city/city.yaml under dir. A file that is already
 // there is kept as it is.
 func CopyTo(dir string) (written, kept []string, err error) {
-	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error {
+	contents := map[string][]byte{"my-city/city.yaml": []byte(datasets.SettingsTemplate)}
+	entries, _ := files.ReadDir(".") // embedded files are always readable
+	for _, entry := range entries {
+		contents[entry.Name()], _ = files.ReadFile(entry.Name())
+	}
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
 		target := filepath.Join(dir, name)
-		if entry.IsDir() {
-			return os.MkdirAll(target, 0o755)
-		}
 		if _, err := os.Lstat(target); err == nil {
 			kept = append(kept, target)
-			return nil
+			continue
 		}
-		content, _ := files.ReadFile(name) // embedded files are always readable
-		if err := renameio.WriteFile(target, content, 0o644); err != nil {
-			return err
+		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return written, kept, err
+		}
+		if err := renameio.WriteFile(target, contents[name], 0o644); err != nil {
+			return written, kept, err
 		}
 		written = append(written, target)
-		return nil
-	})
-	return written, kept, err
+	}
+	return written, kept, nil
 }

@@ -60,7 +60,7 @@ def main(path: Path, folder: Path) -> None:
         page, _ = exporter.from_notebook_node(notebook, resources)
         (folder / "page").write_text(page, encoding="utf-8")
         nbformat.write(notebook, folder / "notebook")
-    except (Exception, KeyboardInterrupt) as error:
+    except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - the command reports it in one line
         (folder / "failure").write_text(str(error), encoding="utf-8")
         sys.exit(1)
 

@@ -68,12 +68,13 @@ func (b *board) report(event progress.Event, now time.Time) {
 	b.next = now.Add(max(patience, 20*time.Since(began))) // drawing may take a twentieth of the time
 }
 
-// finish leaves the outputs as they stand, or erases them, so that later tasks appear further down.
-func (b *board) finish(erase bool) {
+// finish makes way for a result, so that later tasks appear below it. What has been drawn stays
+// only if it has loss curves that the result does not draw itself.
+func (b *board) finish(resultHasCurves bool) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	for _, id := range []string{b.lines, b.picture} {
-		if erase && id != "" {
+		if (resultHasCurves || b.picture == "") && id != "" {
 			b.draw(id, markup(""))
 		}
 	}

@@ -48,7 +48,7 @@ func openBrowser(t *testing.T, chromium, url string) browser {
 	control, err := launch.Launch()
 	must(t, err)
 	t.Cleanup(func() { launch.Kill(); launch.Cleanup() })
-	page := rod.New().ControlURL(control).MustConnect().MustPage(url).MustSetViewport(1200, 3600, 1, false).MustWaitLoad()
+	page := rod.New().ControlURL(control).MustConnect().MustPage(url).MustSetViewport(1200, 5000, 1, false).MustWaitLoad()
 	return browser{page}
 }
 
@@ -66,7 +66,7 @@ func (b browser) do(t *testing.T, script string, args ...any) string {
 	return result.Value.String()
 }
 
-const training = `var long = nb.Must(m3g.TrainM3G(nb.Ctx, graph, m3g.Paper(), m3g.Epochs(40), m3g.Seed(7)))
+const training = `var long = nb.Must(m3g.TrainM3G(nb.Ctx, graph, m3g.Paper(), m3g.Epochs(30), m3g.Seed(7)))
 %%
 fmt.Println("epochs:", len(long.Losses[len(long.Losses)-1].Losses))`
 
@@ -106,6 +106,7 @@ func TestJupyterLab(t *testing.T) {
 			if (errors.length) return JSON.stringify(errors)
 			const map = cells().find(c => c.model.sharedModel.getSource().includes("plotting.Map"))
 			await until(() => panel.node.querySelector(".jp-OutputArea table") && map.node.querySelector(".jp-RenderedImage img")?.naturalWidth)
+			await until(() => panel.node.querySelector("[class^=cityvec-map] canvas"))
 			return "updates: " + (seen.size > pictures().length) + ", kernel: " + panel.sessionContext.kernelDisplayName`),
 			"updates: true", "kernel: Go (cityvec)")
 		for _, theme := range []string{"Dark", "Light"} {
@@ -117,13 +118,13 @@ func TestJupyterLab(t *testing.T) {
 
 	t.Run("an interrupted training runs again to its end", func(t *testing.T) {
 		stopped := b.do(t, addCell+`const running = run()
-			await until(() => /<progress[^>]*max=\\"40/.test(said()))
+			await until(() => /<progress[^>]*max=\\"30/.test(said()))
 			await app.commands.execute("notebook:interrupt-kernel")
 			await running
 			return said()`, training)
 		contains(t, stopped, "interrupted", "%rm long", `"output_type":"error"`)
-		lacks(t, stopped, "killed", "goroutine", "epochs: 40")
-		contains(t, b.do(t, addCell+`await run(); return said()`, training), "epochs: 40")
+		lacks(t, stopped, "killed", "goroutine", "epochs: 30")
+		contains(t, b.do(t, addCell+`await run(); return said()`, training), "epochs: 30")
 	})
 
 	t.Run("an interrupt also ends a loop that ignores it", func(t *testing.T) {

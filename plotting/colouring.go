@@ -104,6 +104,11 @@ func (s settings) colouring(column datasets.Column) (colouring, error) {
 	for i, v := range column.Values {
 		c.colours[i] = r.colour(v)
 	}
+	if known := sorted(column.Values); len(known) == 0 {
+		c.legend.ramp = nil
+	} else if only := known[0]; only == known[len(known)-1] && s.colourRange == nil {
+		c.legend.ramp, c.legend.keys = nil, []key{{valueText(column, only), r.colour(only), swatch}}
+	}
 	return c, nil
 }
 

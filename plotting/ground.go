@@ -162,6 +162,9 @@ func (s sheet) fill(shape orb.MultiPolygon, colour color.NRGBA) {
 	if bound.Max[0]-bound.Min[0]+bound.Max[1]-bound.Min[1] > 16 {
 		edge.Colour = white
 	}
+	if min(colour.R, colour.G, colour.B) > 0xd8 { // too pale to show against the paper
+		edge.Colour = noValue
+	}
 	s.Shape(colour, edge, rings...)
 }
 

@@ -21,7 +21,7 @@ func AmidPhotos(space *m3g.ImageSpace, ids []string, options ...Option) (*Figure
 		photosOf[owner] = append(photosOf[owner], row)
 	}
 	if len(ids) == 0 {
-		ids = slices.Clone(space.Regions.IDs)
+		ids = take(space.Regions.IDs, sample(space.Regions.Rows, space.Regions.Rows), "")
 		slices.SortStableFunc(ids, func(a, b string) int { return len(photosOf[b]) - len(photosOf[a]) })
 		ids = keep(ids[:min(3, len(ids))], func(id string) bool { return photosOf[id] != nil })
 	}

@@ -173,7 +173,7 @@ func choropleths(title string, u units, c colouring) []*Figure {
 // units draws those with no value first, so that they never cover the others.
 func (s sheet) units(u units, colours []color.NRGBA) {
 	s.backdrop(u.under)
-	radius := 0.75 * dotRadius(s.box, len(u.points))
+	radius := 0.9 * dotRadius(s.box, len(u.points))
 	for _, missing := range []bool{true, false} {
 		for i, colour := range colours {
 			if (colour == noValue) != missing {

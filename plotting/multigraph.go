@@ -108,7 +108,7 @@ func (l graphLayer) overview(centres []orb.Point, part units, rows []int, city s
 		}
 	} else {
 		edges, total, which := l.someEdges(rows)
-		a.legend.keys = []key{{fmt.Sprintf("%s of %s", which, count(total, "edge")), l.colour, stroke}}
+		a.legend.keys = []key{{fmt.Sprintf("%s: %s", count(total, "edge"), which), l.colour, stroke}}
 		a.marks = func(s sheet) {
 			s.backdrop(part.under)
 			pen := paint.Pen{Colour: l.colour, Width: 0.35}
@@ -121,7 +121,7 @@ func (l graphLayer) overview(centres []orb.Point, part units, rows []int, city s
 		}
 	}
 	box := paint.Box{Right: 220, Bottom: 170}.Fit(a.size())
-	return &Figure{title: joined(l.name, city), width: max(box.Width(), 170), height: max(box.Height(), smallest), body: a.draw}
+	return &Figure{title: joined(l.name, city), width: max(box.Width(), 200), height: max(box.Height(), smallest), body: a.draw}
 }
 
 // someEdges picks as many as can be told apart, and says which they are.
@@ -143,11 +143,11 @@ func (l graphLayer) someEdges(regions []int) (edges [][2]int, total int, which s
 	}
 	switch {
 	case len(edges) == total:
-		return edges, total, "all"
+		return edges, total, "all drawn"
 	case weighted:
-		return edges, total, fmt.Sprintf("each region's top %d", perRegion)
+		return edges, total, fmt.Sprintf("top %d of each region drawn", perRegion)
 	}
-	return edges, total, "a sample"
+	return edges, total, "a sample drawn"
 }
 
 func multigraphTable(graph *m3g.Multigraph) (*Table, error) {

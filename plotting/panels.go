@@ -10,7 +10,7 @@ import (
 	"github.com/cityvec/cityvec/internal/paint"
 )
 
-const gutter = 16
+const gutter, thumbnailWidth = 16, 170
 
 // Beside sets figures side by side, narrowing them to fit a page.
 func Beside(figures ...*Figure) (*Figure, error) { return Grid(max(1, len(figures)), figures...) }
@@ -38,8 +38,11 @@ func (s settings) panels(figures []*Figure) (*Figure, error) {
 		}
 		return s.figure(only.width, only.height, only.body)
 	}
-	if len(figures) == 4 {
+	switch {
+	case len(figures) == 4:
 		return s.grid(2, figures)
+	case len(figures) > 6 && figures[0].width <= thumbnailWidth:
+		return s.grid(4, figures)
 	}
 	return s.grid(3, figures)
 }

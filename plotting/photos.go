@@ -25,16 +25,16 @@ func PhotoStrip(city *datasets.City, ids []string, options ...Option) (*Figure, 
 		return nil, err
 	}
 	var strips []*Figure
-	total := 0
+	longest := 0
 	for _, p := range places {
 		pictures, err := p.pictures()
 		if err != nil {
 			return nil, err
 		}
-		total += len(pictures)
+		longest = max(longest, len(pictures))
 		strips = append(strips, strip(p.label(), pictures))
 	}
-	if total == 0 {
+	if longest == 0 {
 		return nil, errors.New("these places have no photos, or have them only as feature vectors")
 	}
 	return s.grid(1, strips)
@@ -77,11 +77,11 @@ func thumbnail(photo datasets.Photo) (picture image.Image, err error) {
 
 func strip(title string, pictures []image.Image) *Figure {
 	const gap = 3
-	return &Figure{title: title, width: 495, height: 60, body: func(page *paint.Page, box paint.Box) float64 {
+	return &Figure{title: title, width: max(160, float64(len(pictures))*(80+gap)-gap), height: 60, rigid: true, body: func(page *paint.Page, box paint.Box) float64 {
 		if len(pictures) == 0 {
 			return page.Lines(noteText, orb.Point{box.Left, box.Top}, []string{"no photos"})
 		}
-		width := min((box.Width()+gap)/stripLength-gap, box.Height()*4/3)
+		width := min((box.Width()+gap)/float64(len(pictures))-gap, box.Height()*4/3)
 		for i, picture := range pictures {
 			left := box.Left + float64(i)*(width+gap)
 			page.Picture(picture, paint.Box{Left: left, Top: box.Top, Right: left + width, Bottom: box.Top + width*3/4})

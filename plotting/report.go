@@ -85,7 +85,7 @@ func Coverage(city *datasets.City, options ...Option) (*Figure, error) {
 func thumbnails(figures []*Figure) []*Figure {
 	if len(figures) > 1 {
 		for _, f := range figures {
-			f.width, f.height = 170, min(150, f.height*170/f.width)
+			f.width, f.height = thumbnailWidth, min(150, f.height*thumbnailWidth/f.width)
 		}
 	}
 	return figures

@@ -47,7 +47,7 @@ func (s *settings) scatter(x, y []float64) (chart, error) {
 		s.notes = append(s.notes, fmt.Sprintf("A random %s of %s are drawn.", decimal(mostPoints, 0), count(len(x), "point")))
 	}
 	c.marks = func(f frame) {
-		radius := min(2.4, max(0.8, 0.7*dotRadius(f.box, len(drawn))))
+		radius := min(2.4, max(1, 0.7*dotRadius(f.box, len(drawn))))
 		for _, i := range drawn {
 			f.Disc(colours[i], noPen, f.at(x[i], y[i]), radius)
 		}

@@ -23,6 +23,9 @@ func ScoreBars(scores *eval.Scores, options ...Option) (*Figure, error) {
 		if b.measures = means; len(means) == 0 {
 			return nil, fmt.Errorf("%s has no mean over these targets: leave out MeanOnly", b.what)
 		}
+		if !b.titled {
+			b.title = b.heading(scores, joined(each(means, func(m measure) string { return string(m.metric) })...))
+		}
 	}
 	if panels := len(b.sheets) * len(b.measures); panels > 4*mostPanels {
 		return nil, fmt.Errorf("%d panels are too many for one figure: narrow them with Under, Only or MeanOnly", panels)
@@ -31,18 +34,28 @@ func ScoreBars(scores *eval.Scores, options ...Option) (*Figure, error) {
 	for _, sheet := range b.sheets {
 		for _, m := range b.measures {
 			panel := b.panel(sheet, m)
-			if len(b.sheets) > 1 {
-				panel.title += fmt.Sprintf(", %s protocol", sheet.Protocol)
-			}
+			panel.title = joined(panel.title, b.tellApart(sheet))
 			figures = append(figures, panel)
 		}
-		b.notes = append(b.notes, "The "+caption(sheet)+".")
+		b.notes = append(b.notes, fmt.Sprintf("Protocol %s: %s.", sheet.Protocol, sheet.Description))
 	}
 	if len(figures) == 1 && !b.titled {
 		b.title += ", " + figures[0].title
 	}
 	b.notes = append(b.notes, "Grey bars are controls.", whiskerNote(b.measures[0].of(b.rows(b.sheets[0])[0]), scores.Seeds))
 	return b.panels(figures)
+}
+
+// tellApart names what sets a sheet apart from the others shown.
+func (b scoreboard) tellApart(sheet eval.Sheet) string {
+	var traits []string
+	if slices.ContainsFunc(b.sheets, func(other eval.Sheet) bool { return other.Protocol != sheet.Protocol }) {
+		traits = append(traits, string(sheet.Protocol)+" protocol")
+	}
+	if slices.ContainsFunc(b.sheets, func(other eval.Sheet) bool { return other.Protocol == sheet.Protocol && other.Model != sheet.Model }) {
+		traits = append(traits, string(sheet.Model))
+	}
+	return joined(traits...)
 }
 
 // MeanOnly makes [ScoreBars] draw only the mean over targets.

@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -53,16 +54,20 @@ func newScoreboard(scores *eval.Scores, options []Option) (scoreboard, error) {
 		}
 	}
 	if b.gains && !hasGains(scores) {
-		return scoreboard{}, fmt.Errorf("only eval.Compare and eval.Ablate measure gains, and they need two rows or more")
+		return scoreboard{}, errors.New("only eval.Compare and eval.Ablate measure gains, and they need two rows or more")
 	}
 	if b.addMeasures(scores, targets); b.measures == nil {
 		return scoreboard{}, fmt.Errorf("no target has the metric %v", b.metrics)
 	}
-	if b.gains {
-		b.what = fmt.Sprintf("%s less that of %s", b.what, scores.Reference)
-	}
-	b.settings = from(scores.Origin, targets...).headed("%s: %s", scores.City, b.what).with(options)
+	b.settings = from(scores.Origin, targets...).headed("%s", b.heading(scores, b.what)).with(options)
 	return b, nil
+}
+
+func (b scoreboard) heading(scores *eval.Scores, metrics string) string {
+	if b.gains {
+		return fmt.Sprintf("%s: gain in %s over %q", scores.City, metrics, scores.Reference)
+	}
+	return scores.City + ": " + metrics
 }
 
 func hasGains(scores *eval.Scores) bool {
@@ -100,7 +105,7 @@ func (b *scoreboard) addMeasures(scores *eval.Scores, targets []eval.Target) {
 	}
 	used = distinct(used)
 	for i, m := range b.measures {
-		if len(used) > 1 && (b.metrics != nil || m.metric != eval.R2) {
+		if len(used) > 1 && (b.metrics != nil || m.metric != eval.R2 || m.mean) {
 			b.measures[i].heading += " (" + string(m.metric) + ")"
 		}
 	}
@@ -158,7 +163,7 @@ func ScoreTable(scores *eval.Scores, options ...Option) (*Table, error) {
 		for i, row := range rows {
 			group := caption(sheet)
 			if row.Control {
-				group = fmt.Sprintf("controls, %s protocol", sheet.Protocol)
+				group = joined("controls", b.tellApart(sheet))
 			}
 			t.Rows = append(t.Rows, Row{group, row.Name, each(columns, func(cells []Cell) Cell { return cells[i] })})
 		}

@@ -141,13 +141,16 @@ func (a axis) powers(most int) []tick {
 }
 
 func tickLabel(v, step float64) string {
+	power := func(x float64) int { return int(math.Floor(math.Log10(math.Abs(x)) + 1e-9)) }
 	switch {
 	case v == 0:
 		return "0"
-	case step >= 1e6 && math.Abs(v) < 1e12:
+	case math.Abs(v) >= 1e12 || power(step) < -6:
+		return scientific(v, max(0, power(v)-power(step)))
+	case step >= 1e6:
 		return decimal(v/1e6, 0) + "M"
-	case step >= 1e4 && math.Abs(v) < 1e12:
+	case step >= 1e4:
 		return decimal(v/1e3, 0) + "k"
 	}
-	return decimal(v, max(0, -int(math.Floor(math.Log10(step)+1e-9))))
+	return decimal(v, max(0, -power(step)))
 }

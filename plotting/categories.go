@@ -10,6 +10,8 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 )
 
+const countedPOIsNote = "POIs include those known only as counts per region."
+
 // tally counts POIs and their reviews by category.
 type tally struct{ pois, reviews map[string]float64 }
 
@@ -43,6 +45,9 @@ func Categories(city *datasets.City, options ...Option) (*Figure, error) {
 	names, err := pick(t.commonest(len(t.pois)), func(name string) string { return name }, s.only, "POI category")
 	if err != nil {
 		return nil, err
+	}
+	if len(city.POIs) > 0 && len(city.POICounts) > 0 {
+		s.notes = append(s.notes, countedPOIsNote)
 	}
 	if s.only == nil && len(names) > 15 {
 		s.notes = append(s.notes, fmt.Sprintf("The 15 commonest of %s categories.", whole(len(names))))

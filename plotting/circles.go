@@ -15,7 +15,7 @@ import (
 // Circles maps the living circles around some residences, or around regions' centres in a city that
 // has none, with the POIs inside them coloured by category. See [Radius].
 func Circles(city *datasets.City, ids []string, options ...Option) (*Figure, error) {
-	s := settings{level: datasets.Circle}.with(options)
+	s := settings{title: "Living circles", level: datasets.Circle}.with(options)
 	_, places, err := s.places(city, ids)
 	if err != nil {
 		return nil, err
@@ -35,12 +35,14 @@ func commonCategories(places []place) []string {
 }
 
 func (s settings) circles(city *datasets.City, places []place, categories []string) atlas {
-	a := atlas{ground: groundAround(each(places, func(p place) orb.Point { return p.centre }), 1.3*s.radiusKm)}
+	a := atlas{ground: groundAround(centresOf(places), 1.3*s.radiusKm)}
 	a.legend.keys = []key{{"centre", ink, dot}}
 	for i, category := range categories {
 		a.legend.keys = append(a.legend.keys, key{category, classColour(i), dot})
 	}
-	a.legend.keys = append(a.legend.keys, key{"other POIs", noValue, dot})
+	if len(city.POIs) > 0 {
+		a.legend.keys = append(a.legend.keys, key{"other POIs", noValue, dot})
+	}
 	a.marks = func(m sheet) {
 		m.backdrop(backdropOf(city))
 		for _, p := range places {

@@ -108,8 +108,8 @@ func (s *settings) columnFor(city *datasets.City, what any, ids []string) (datas
 	return takeColumn(columns[0], rows), nil
 }
 
-// vectorColours puts the first component on the blue-yellow axis and the second on lightness. The
-// third, which matters least, gets the red-green axis that some readers cannot see.
+// vectorColours runs from blue to orange along the first component, and from dark to light along
+// the second. The third, which matters least, gets the green and pink that some readers confuse.
 func vectorColours(m matrix.Dense) []color.NRGBA {
 	pc := components(m, 3)
 	for j, steps := range []float64{3, 3, 2} {
@@ -121,9 +121,13 @@ func vectorColours(m matrix.Dense) []color.NRGBA {
 	}
 	colours := make([]color.NRGBA, m.Rows)
 	for i := range colours {
-		yellow, light, red := pc[0].scores[i], pc[1].scores[i], pc[2].scores[i]
-		r, g, b := color.YCbCrToRGB(uint8(138+55*light+14*yellow), uint8(128-55*yellow), uint8(124+22*yellow+26*red))
-		colours[i] = color.NRGBA{r, g, b, 255}
+		across, down, tint := (1+pc[0].scores[i])/2, (1+pc[1].scores[i])/2, pc[2].scores[i]
+		colours[i] = mix(mix(rgb(0x2b2d9c), rgb(0xe0401a), across), mix(rgb(0x10c0e8), rgb(0xffe838), across), down)
+		if tint < 0 {
+			colours[i] = mix(colours[i], rgb(0x00a050), -0.3*tint)
+		} else {
+			colours[i] = mix(colours[i], rgb(0xff80c8), 0.3*tint)
+		}
 	}
 	return colours
 }

@@ -113,7 +113,11 @@ func (s settings) distances(pairs []pair, vectors *embedding.Embedding) (*Figure
 	if err != nil {
 		return nil, err
 	}
-	c.legend.keys = []key{{count(len(pairs), "random pair"), blue, dot}, {"running median", vermilion, stroke}}
+	kind := "random pair"
+	if s.logX {
+		kind = "random linked pair"
+	}
+	c.legend.keys = []key{{count(len(pairs), kind), blue, dot}, {"running median", vermilion, stroke}}
 	return s.figure(270, 200, c.over(func(f frame) { f.medians(x, y) }).draw)
 }
 

@@ -94,13 +94,8 @@ func (f *Figure) page() *paint.Page {
 	if len(page.Missing) > 0 {
 		warning := noteText
 		warning.Colour = vermilion
-		y = page.Lines(warning, orb.Point{margin, y + 2}, warning.Wrap(missingGlyphs(page.Missing), f.width))
+		y = page.Lines(warning, orb.Point{margin, y + 2}, warning.Wrap(page.Advice(), f.width))
 	}
 	page.Height = math.Ceil(y + margin)
 	return page
-}
-
-func missingGlyphs(chars []rune) string {
-	return fmt.Sprintf("Boxes stand for %s that no installed font has, such as %U. For Chinese, install fonts-noto-cjk or "+
-		"fonts-wqy-microhei; for other scripts, set CITYVEC_FONT to a font file.", count(len(chars), "character"), chars[0])
 }

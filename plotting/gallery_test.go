@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
@@ -35,6 +36,7 @@ type results struct {
 	city        *datasets.City
 	vectors     *embedding.Embedding
 	graph       *m3g.Multigraph
+	circles     *curegraph.Circles
 	space       *m3g.ImageSpace
 	scores      *eval.Scores
 	comparison  *eval.Scores
@@ -48,6 +50,7 @@ type results struct {
 var demo = sync.OnceValue(func() results {
 	ctx, r := context.Background(), results{city: datasets.Demo(1, 150)}
 	r.graph = must(m3g.BuildMultigraph(r.city))
+	r.circles = must(curegraph.BuildCircles(ctx, r.city))
 	r.space = photoSpace(r.graph)
 	r.vectors = r.space.Regions
 	half := must(r.vectors.Block("left"))
@@ -103,6 +106,7 @@ func cityFigures(options ...Option) map[string]*Figure {
 		"multigraph":    must(Multigraph(city, r.graph, options...)),
 		"neighbourhood": must(Multigraph(city, r.graph, with(Around(r.graph.IDs[70]))...)),
 		"circles":       must(Circles(city, homes, options...)),
+		"top-k":         must(TopK(city, r.circles, homes[0], options...)),
 		"circle-data":   must(CircleData(city, homes[0], options...)),
 		"photos":        must(PhotoStrip(city, r.graph.IDs[3:5], options...)),
 		"amid-photos":   must(AmidPhotos(r.space, nil, options...)),
@@ -194,7 +198,7 @@ func TestAllThatShowsASyntheticCitySaysSo(t *testing.T) {
 	breakdown := must(r.predictions.ErrorsBy(r.city.Targets, r.city.Targets.Columns[0].Name))
 	for i, value := range []any{
 		r.city, must(r.city.Check()), r.graph, r.space, r.vectors, r.scores, r.comparison, r.predictions, breakdown, r.clusters, r.shapley,
-		r.matches, r.correlation, must(Inventory(r.city)), must(Explore(r.city, r.vectors)),
+		r.circles, r.matches, r.correlation, must(Inventory(r.city)), must(Explore(r.city, r.vectors)),
 	} {
 		displays := must(View(value))
 		if len(displays) == 0 {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/paulmach/orb"
+
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
@@ -47,7 +49,7 @@ func Map(city *datasets.City, what any, options ...Option) (*Figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		figures = append(figures, choropleths(column.Name, u, c)...)
+		figures = append(figures, s.choropleths(column.Name, u, c)...)
 	}
 	return s.panels(figures)
 }
@@ -130,7 +132,7 @@ func (s settings) mapVectors(city *datasets.City, vectors *embedding.Embedding) 
 		return nil, err
 	}
 	s.notes = append(s.notes, vectorColoursNote)
-	return s.panels(choropleths(methodName(vectors)+" vectors", u, colouring{colours: take(vectorColours(vectors.Dense), rows, noValue)}))
+	return s.panels(s.choropleths(methodName(vectors)+" vectors", u, colouring{colours: take(vectorColours(vectors.Dense), rows, noValue)}))
 }
 
 func (s *settings) unitsOfVectors(city *datasets.City, vectors *embedding.Embedding) (units, []int, error) {
@@ -155,7 +157,7 @@ func methodName(vectors *embedding.Embedding) string {
 }
 
 // choropleths returns a map for each city among the units.
-func choropleths(title string, u units, c colouring) []*Figure {
+func (s settings) choropleths(title string, u units, c colouring) []*Figure {
 	var figures []*Figure
 	for _, city := range u.cities() {
 		part, rows := u.within(city)
@@ -163,26 +165,36 @@ func choropleths(title string, u units, c colouring) []*Figure {
 			continue
 		}
 		colours := take(c.colours, rows, noValue)
-		a := atlas{part.ground(), c.legend.explained(colours), func(s sheet) { s.units(part, colours) }}
-		width, height := a.natural()
-		figures = append(figures, &Figure{title: joined(title, city), width: width, height: height, body: a.draw})
+		a := atlas{part.ground(), c.legend.explained(colours), func(m sheet) { m.units(part, colours) }}
+		valued := part.centres(keep(indices(len(colours)), func(i int) bool { return colours[i] != noValue }))
+		if s.zoom && len(valued) > 0 {
+			a.ground = a.closeUp(valued)
+		}
+		f := &Figure{title: joined(title, city), body: a.draw}
+		f.width, f.height = a.natural()
+		if beyond := keep(valued, func(p orb.Point) bool { return !a.bound.Contains(a.km(p)) }); beyond != nil {
+			f.notes = []string{fmt.Sprintf("Beyond the map's edge: %s with data.", count(len(beyond), string(u.level)))}
+		}
+		figures = append(figures, f)
 	}
 	return figures
 }
 
-// units draws those with no value first, so that they never cover the others.
+// Zoom frames a map on the units that have values, less the farthest hundredth on each side.
+func Zoom() Option { return func(s *settings) { s.zoom = true } }
+
+// units draws residences with no value first, so that they never cover the others.
 func (s sheet) units(u units, colours []color.NRGBA) {
+	if u.points == nil {
+		s.fill(u.areas, colours)
+		return
+	}
 	s.backdrop(u.under)
-	radius := 0.9 * dotRadius(s.box, len(u.points))
+	radius := max(0.9*dotRadius(s.box, len(u.points)), 0.7)
 	for _, missing := range []bool{true, false} {
 		for i, colour := range colours {
-			if (colour == noValue) != missing {
-				continue
-			}
-			if u.points != nil {
-				s.dot(u.points[i], max(radius, 0.7), colour, noPen)
-			} else {
-				s.fill(u.areas[i].Shape, colour)
+			if (colour == noValue) == missing {
+				s.dot(u.points[i], radius, colour, noPen)
 			}
 		}
 	}

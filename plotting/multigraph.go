@@ -11,6 +11,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/paint"
+	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/m3g"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -79,11 +80,17 @@ func graphLayers(graph *m3g.Multigraph) []graphLayer {
 	return layers
 }
 
-// strongest returns the regions at the ends of a region's heaviest edges.
-func (l graphLayer) strongest(region, most int) []int {
+// strongest returns the regions at the ends of a region's heaviest edges. Ties go to the nearer.
+func (l graphLayer) strongest(region, most int, centres []orb.Point) []int {
 	columns, weights := l.edges.Row(region)
+	km := func(k int) float64 { return spatial.Km(centres[region], centres[columns[k]]) }
 	order := indices(len(columns))
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a-b) })
+	slices.SortFunc(order, func(a, b int) int {
+		if weights[a] != weights[b] {
+			return cmp.Compare(weights[b], weights[a])
+		}
+		return cmp.Compare(km(a), km(b))
+	})
 	return each(order[:min(most, len(order))], func(k int) int { return int(columns[k]) })
 }
 
@@ -96,18 +103,18 @@ func (l graphLayer) overview(centres []orb.Point, part units, rows []int, city s
 	a := atlas{ground: part.ground()}
 	if l.items != nil {
 		amounts := take(l.items, rows, 0)
-		usual := max(1, quantile(sorted(amounts), 0.95))
+		usual := max(1, quantile(sorted(amounts), 0.95), slices.Max(amounts)/9)
 		a.legend.keys = []key{{count(int(sum(amounts)), "item") + ", as dot area", l.colour, dot}}
 		a.marks = func(s sheet) {
 			s.backdrop(part.under)
 			for i, n := range amounts {
 				if n > 0 {
-					s.dot(part.points[i], 1.2*dotRadius(s.box, len(rows))*math.Sqrt(min(n/usual, 3)), translucent(l.colour, 0.85), noPen)
+					s.dot(part.points[i], 1.2*dotRadius(s.box, len(rows))*math.Sqrt(n/usual), translucent(l.colour, 0.85), noPen)
 				}
 			}
 		}
 	} else {
-		edges, total, which := l.someEdges(rows)
+		edges, total, which := l.someEdges(rows, centres)
 		a.legend.keys = []key{{fmt.Sprintf("%s: %s", count(total, "edge"), which), l.colour, stroke}}
 		a.marks = func(s sheet) {
 			s.backdrop(part.under)
@@ -120,12 +127,12 @@ func (l graphLayer) overview(centres []orb.Point, part units, rows []int, city s
 			}
 		}
 	}
-	box := paint.Box{Right: 220, Bottom: 170}.Fit(a.size())
+	box := paint.Box{Right: 250, Bottom: 220}.Fit(a.size())
 	return &Figure{title: joined(l.name, city), width: max(box.Width(), 200), height: max(box.Height(), smallest), body: a.draw}
 }
 
 // someEdges picks as many as can be told apart, and says which they are.
-func (l graphLayer) someEdges(regions []int) (edges [][2]int, total int, which string) {
+func (l graphLayer) someEdges(regions []int, centres []orb.Point) (edges [][2]int, total int, which string) {
 	const mostEdges = 700
 	weighted, perRegion := l.weighted(), max(1, min(5, mostEdges/len(regions)))
 	if !l.directed {
@@ -136,7 +143,7 @@ func (l graphLayer) someEdges(regions []int) (edges [][2]int, total int, which s
 		columns, _ := l.edges.Row(from)
 		total += len(columns)
 		if weighted {
-			edges = append(edges, each(l.strongest(from, perRegion), func(to int) [2]int { return [2]int{from, to} })...)
+			edges = append(edges, each(l.strongest(from, perRegion, centres), func(to int) [2]int { return [2]int{from, to} })...)
 		} else if len(columns) > 0 && rng.IntN(len(regions)) < mostEdges {
 			edges = append(edges, [2]int{from, int(columns[rng.IntN(len(columns))])})
 		}

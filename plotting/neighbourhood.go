@@ -26,10 +26,14 @@ func (s settings) neighbourhood(u units, layers []graphLayer) (*Figure, error) {
 			a.legend.keys = append(a.legend.keys, key{fmt.Sprintf("%s: %s here, as bar height", l.name, count(int(l.items[centre]), "item")), l.colour, swatch})
 			continue
 		}
-		ends, k := l.strongest(centre, edgesShown), key{colour: l.colour, symbol: stroke}
+		ends, k := l.strongest(centre, edgesShown, u.points), key{colour: l.colour, symbol: stroke}
 		all, _ := l.edges.Row(centre)
 		if k.label = fmt.Sprintf("%s: %s", l.name, count(len(all), "edge")); len(ends) < len(all) {
-			k.label += fmt.Sprintf(", %d drawn", len(ends))
+			which := "nearest"
+			if l.weighted() {
+				which = "strongest"
+			}
+			k.label += fmt.Sprintf(", the %d %s drawn", len(ends), which)
 		}
 		if l.directed {
 			k.symbol = arrow
@@ -45,7 +49,7 @@ func (s settings) neighbourhood(u units, layers []graphLayer) (*Figure, error) {
 		visible := keep(indices(len(u.points)), func(i int) bool { return m.window().Pad(-10).Contains(m.at(u.points[i])) })
 		for _, l := range layers {
 			if l.items == nil {
-				m.spokes(u.points[centre], take(u.points, l.strongest(centre, edgesShown), orb.Point{}), l)
+				m.spokes(u.points[centre], take(u.points, l.strongest(centre, edgesShown, u.points), orb.Point{}), l)
 			}
 		}
 		m.bags(u.points, visible, keep(layers, func(l graphLayer) bool { return l.items != nil }))

@@ -35,7 +35,7 @@ func allWhole(values []float64) bool {
 // decimal writes a number with thousands separators and a true minus sign.
 func decimal(v float64, digits int) string {
 	if size := math.Abs(v); size >= 1e15 || digits > 7 && size > 0 {
-		return strings.Replace(strconv.FormatFloat(v, 'g', 3, 64), "-", "−", 2)
+		return scientific(v, 2)
 	}
 	text := strconv.FormatFloat(math.Abs(v), 'f', min(digits, 7), 64)
 	whole, _, _ := strings.Cut(text, ".")
@@ -46,6 +46,10 @@ func decimal(v float64, digits int) string {
 		return "−" + text
 	}
 	return text
+}
+
+func scientific(v float64, digits int) string {
+	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−").Replace(strconv.FormatFloat(v, 'e', digits, 64))
 }
 
 // digitsFor returns the decimals that show three figures of the largest value, or none for counts.

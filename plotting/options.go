@@ -24,6 +24,7 @@ type settings struct {
 	protocol                           eval.Protocol
 	gains, meanOnly                    bool
 	radiusKm                           float64
+	zoom                               bool
 	around                             string
 }
 

@@ -93,3 +93,6 @@ func (p place) label() string {
 	}
 	return p.ID + " " + p.Name
 }
+func centresOf(places []place) []orb.Point {
+	return each(places, func(p place) orb.Point { return p.centre })
+}

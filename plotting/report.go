@@ -76,7 +76,7 @@ func Coverage(city *datasets.City, options ...Option) (*Figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		figures = append(figures, choropleths(column.Name, u, c)...)
+		figures = append(figures, s.choropleths(column.Name, u, c)...)
 	}
 	return s.panels(thumbnails(figures))
 }
@@ -113,7 +113,7 @@ func Inventory(cities ...*datasets.City) (*Table, error) {
 			s.notes = append(s.notes, city.Name+" is synthetic: its data is made up.")
 		}
 		if len(city.POICounts) > 0 {
-			s.notes = append(s.notes, "POIs include those known only as counts per region.")
+			s.notes = append(s.notes, countedPOIsNote)
 		}
 	}
 	return s.table(t.withoutEmptyColumns()), nil

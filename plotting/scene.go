@@ -80,7 +80,7 @@ func (s settings) vectorScene(city *datasets.City, vectors *embedding.Embedding)
 
 func (s settings) newScene(city *datasets.City, u units) scene {
 	const extent = 1 << 17
-	g := u.ground()
+	g := u.wholeGround()
 	placed := sheet{ground: g, box: paint.Box{Right: extent, Bottom: extent}.Fit(g.size())}
 	placed.box = paint.Box{Right: placed.box.Width(), Bottom: placed.box.Height()}
 	shape := func(a datasets.Area) [][]int { return each(placed.rings(a.Shape), steps) }

@@ -23,8 +23,9 @@ func ScoreBars(scores *eval.Scores, options ...Option) (*Figure, error) {
 		if b.measures = means; len(means) == 0 {
 			return nil, fmt.Errorf("%s has no mean over these targets: leave out MeanOnly", b.what)
 		}
+		b.measures = each(means, func(m measure) measure { m.heading = ""; return m }) // the axes name them
 		if !b.titled {
-			b.title = b.heading(scores, joined(each(means, func(m measure) string { return string(m.metric) })...))
+			b.title = b.heading(scores, joined(each(means, func(m measure) string { return "mean " + string(m.metric) })...))
 		}
 	}
 	if panels := len(b.sheets) * len(b.measures); panels > 4*mostPanels {
@@ -40,7 +41,7 @@ func ScoreBars(scores *eval.Scores, options ...Option) (*Figure, error) {
 		b.notes = append(b.notes, fmt.Sprintf("Protocol %s: %s.", sheet.Protocol, sheet.Description))
 	}
 	if len(figures) == 1 && !b.titled {
-		b.title += ", " + figures[0].title
+		b.title = joined(b.title, figures[0].title)
 	}
 	b.notes = append(b.notes, "Grey bars are controls.", whiskerNote(b.measures[0].of(b.rows(b.sheets[0])[0]), scores.Seeds))
 	return b.panels(figures)

@@ -28,7 +28,7 @@ func Similar(city *datasets.City, matches *eval.Matches, options ...Option) (*Fi
 		{fmt.Sprintf("closest, cosine %s: %s", Number(most.Cosine, 2), places[1].label()), blue, dot},
 		{fmt.Sprintf("farthest, cosine %s: %s", Number(least.Cosine, 2), places[2].label()), orange, dot},
 	}
-	a := atlas{u.ground(), legend{keys: keys}, func(m sheet) {
+	a := atlas{u.ground().including(centresOf(places)), legend{keys: keys}, func(m sheet) {
 		m.backdrop(slices.Concat(u.under, u.areas))
 		for i, p := range slices.Backward(places) {
 			shape := p.Shape

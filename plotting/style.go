@@ -11,7 +11,7 @@ var (
 	ink     = rgb(0x222222)
 	muted   = rgb(0x666666)
 	faint   = rgb(0xe6e6e6)
-	land    = rgb(0xf2f2f2)
+	land    = rgb(0xefefef)
 	noValue = rgb(0xc4c4c4)
 
 	// classColours are Okabe and Ito's, then some of Paul Tol's; both sets allow for colour blindness.

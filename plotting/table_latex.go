@@ -61,5 +61,8 @@ func (c Cell) latex() string {
 	if aside == "" {
 		return main
 	}
+	if c.low < c.high { // on a line of its own, or few tables would fit a page
+		return `\begin{tabular}[t]{@{}r@{}}` + main + `\\{\scriptsize ` + escapeLaTeX(aside) + `}\end{tabular}`
+	}
 	return main + ` {\scriptsize ` + escapeLaTeX(aside) + "}"
 }

@@ -102,7 +102,28 @@ func (u units) located() bool {
 	return len(u.points) > 0 || slices.ContainsFunc(u.areas, func(a datasets.Area) bool { return len(a.Shape) > 0 })
 }
 
-func (u units) ground() ground { return groundOver(slices.Concat(u.areas, u.under), u.points) }
+// ground leaves out a few residences that stray beyond all areas, since one wrong position would
+// shrink the city to a speck.
+func (u units) ground() ground {
+	if u.points != nil && (units{areas: u.under}).located() {
+		g := groundOver(u.under, nil)
+		if strays := keep(u.points, func(p orb.Point) bool { return !g.bound.Contains(g.km(p)) }); len(strays) <= len(u.points)/50 {
+			return g
+		}
+	}
+	return u.wholeGround()
+}
+
+func (u units) wholeGround() ground { return groundOver(slices.Concat(u.areas, u.under), u.points) }
+
+// centres leaves out rows that have no geometry.
+func (u units) centres(rows []int) []orb.Point {
+	if u.points != nil {
+		return take(u.points, rows, orb.Point{})
+	}
+	located := keep(rows, func(row int) bool { return len(u.areas[row].Shape) > 0 })
+	return each(located, func(row int) orb.Point { return u.areas[row].Shape.Bound().Center() })
+}
 
 // cities lists the cities that were merged, or holds one empty name.
 func (u units) cities() []string {

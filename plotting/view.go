@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
@@ -36,6 +37,8 @@ func View(value any) ([]Display, error) {
 		v.add(multigraphTable(value))
 	case *m3g.ImageSpace:
 		v.add(AmidPhotos(value, nil))
+	case *curegraph.Circles:
+		v.add(circlesTable(value))
 	case *embedding.Embedding:
 		if v.add(vectorTable(value)) && slices.ContainsFunc(value.Losses, func(c embedding.Curve) bool { return len(c.Losses) > 0 }) {
 			v.add(Loss(value.Losses, Of(&datasets.City{Synthetic: value.Provenance.Synthetic})))

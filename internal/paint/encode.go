@@ -109,6 +109,7 @@ func (c pdfCanvas) SetColor(colour color.Color) {
 func (c pdfCanvas) DrawImage(box vg.Rectangle, picture image.Image) {
 	c.Push()
 	defer c.Pop()
+	c.SetColor(color.Black) // a picture takes on the last colour's opacity
 	c.Translate(vg.Point{Y: box.Min.Y + box.Max.Y})
 	c.Scale(1, -1)
 	c.Canvas.DrawImage(box, picture)

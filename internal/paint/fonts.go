@@ -1,10 +1,12 @@
 package paint
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
@@ -91,7 +93,7 @@ func readGlyph(face *sfnt.Font, char rune) *glyph {
 
 // systemFonts opens the file that CITYVEC_FONT names, then the wide-coverage faces of Linux and macOS.
 func systemFonts() []*sfnt.Font {
-	wanted := regexp.MustCompile(`(?i)^(NotoSans(CJK)?(SC)?-Regular|SourceHanSans(SC|CN)?-Regular|wqy-(micro|zen)hei|` +
+	wanted := regexp.MustCompile(`(?i)^(NotoSans(CJK)?(SC)?-Regular|SourceHanSans(SC|CN)?-Regular|` +
 		`DroidSansFallback(Full)?|Hiragino Sans GB|STHeiti Light|Arial Unicode|DejaVuSans)\.(tt[cf]|ot[cf])$`)
 	paths := []string{os.Getenv("CITYVEC_FONT")}
 	home, _ := os.UserHomeDir()
@@ -126,5 +128,23 @@ func openFont(path string) (*sfnt.Font, error) {
 		file.Close()
 		return nil, err
 	}
+	for i := range collection.NumFonts() { // a pan-CJK collection starts with the Japanese forms
+		if face, err := collection.Font(i); err == nil {
+			if family, _ := face.Name(nil, sfnt.NameIDFamily); strings.HasSuffix(family, " SC") {
+				return face, nil
+			}
+		}
+	}
 	return collection.Font(0)
+}
+
+// Advice says how to get a font for the characters that the page lacks.
+func (p *Page) Advice() string {
+	problem := fmt.Sprintf("Boxes stand for characters that no installed font has, such as %U. ", p.Missing[0])
+	if path := os.Getenv("CITYVEC_FONT"); path != "" {
+		if _, err := openFont(path); err != nil {
+			return problem + fmt.Sprintf("The file in CITYVEC_FONT cannot be read (%v).", err)
+		}
+	}
+	return problem + "For Chinese, install fonts-noto-cjk or fonts-droid-fallback; for other scripts, set CITYVEC_FONT to a font file."
 }

@@ -112,9 +112,9 @@ func (p *Page) Arrow(pen Pen, from, to orb.Point) {
 	p.Shape(pen.Colour, Pen{}, orb.Ring{to, {neck[0] - half*sin, neck[1] + half*cos}, {neck[0] + half*sin, neck[1] - half*cos}})
 }
 
-// Picture stretches an image over a box.
+// Picture fits an image into a box.
 func (p *Page) Picture(picture image.Image, box Box) {
-	p.marks = append(p.marks, mark{picture: picture, box: box})
+	p.marks = append(p.marks, mark{picture: picture, box: box.Fit(float64(picture.Bounds().Dx()), float64(picture.Bounds().Dy()))})
 }
 
 // trace leaves out points too close to the last to be seen, which keeps detailed borders cheap.

@@ -187,8 +187,8 @@ func ExampleHeatmap() {
 
 func ExampleTopK() {
 	city, _ := small()
-	circles := must(curegraph.BuildCircles(context.Background(), city, curegraph.TopK(5)))
-	fmt.Println(must(plotting.TopK(city, circles, circles.IDs[0])))
+	circles := must(curegraph.BuildCircles(context.Background(), city))
+	fmt.Println(must(plotting.TopK(city, circles, circles.IDs[0], plotting.Title("Its edges"))))
 	// Output:
-	// Figure: The top 5 circles of h001. Synthetic city: the data is made up.
+	// Figure: Its edges. Synthetic city: the data is made up.
 }

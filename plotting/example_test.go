@@ -102,7 +102,7 @@ func ExampleTable() {
 	// | 上海 | 0.61 ± 0.03 |
 	// | R\&D park | −0.05 |
 	// \begin{table}
-	// \centering\small
+	// \centering\small\setlength{\tabcolsep}{4pt}
 	// \begin{tabular}{lr}
 	// \toprule
 	// city & R$^2$ \\

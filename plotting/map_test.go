@@ -157,3 +157,29 @@ func TestMappedFoldsAreThoseThatEvalScoresOn(t *testing.T) {
 		}
 	}
 }
+
+func TestTinyRegionsOfACountryKeepTheirColoursAndAreas(t *testing.T) {
+	city, values := &datasets.City{}, map[string]float64{}
+	for i := range 75_000 {
+		id, lon, lat := strconv.Itoa(i), -120+0.1*float64(i%375), 28+0.1*float64(i/375)
+		city.Regions = append(city.Regions, datasets.Area{ID: id, Shape: orb.MultiPolygon{{square(lon, lat, 0.1)}}})
+		values[id] = math.Floor(lon / 100)
+	}
+	picture := mapPixels(must(Map(city, values, Title(""))))
+	var west, east, other float64
+	for y := range picture.Bounds().Dy() {
+		for x := range picture.Bounds().Dx() {
+			switch c := color.NRGBAModel.Convert(picture.At(x, y)).(color.NRGBA); {
+			case c.G < viridis[0].G+16:
+				west++
+			case c.R > 240 && c.B < viridis[len(viridis)-1].B+16:
+				east++
+			case c != white:
+				other++
+			}
+		}
+	}
+	if math.Abs(west/(west+east)-20/37.5) > 0.01 || other > 0.03*(west+east) {
+		t.Errorf("the west has %g pixels, the east %g, and seams and edges %g", west, east, other)
+	}
+}

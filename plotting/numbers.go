@@ -62,7 +62,7 @@ func digitsFor(values ...float64) int {
 	if size >= 0.01 && size < 10 {
 		return 3
 	}
-	return max(0, 2-int(math.Floor(math.Log10(size))))
+	return max(0, 2-int(math.Floor(math.Log10(size*0.999)))) // percentages that reach 100 keep a decimal
 }
 
 // count writes "1 region" or "1,200 regions".

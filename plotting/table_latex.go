@@ -26,7 +26,7 @@ func (t *Table) LaTeX() string {
 	for _, fact := range distinct(t.Provenance) {
 		out.WriteString("% " + oneLine(fact) + "\n")
 	}
-	out.WriteString("\\begin{table}\n\\centering\\small\n")
+	out.WriteString("\\begin{table}\n\\centering\\small\\setlength{\\tabcolsep}{4pt}\n")
 	if t.Title != "" {
 		fmt.Fprintf(&out, "\\caption{%s}\n", escapeLaTeX(t.Title))
 	}

@@ -27,7 +27,7 @@ func TopK(city *datasets.City, circles *curegraph.Circles, id string, options ..
 	if len(top) == 0 {
 		return nil, fmt.Errorf("circle %q has no top-K: it is alone in its street, or K is 0", id)
 	}
-	s := settings{colourLabel: "S: alike in POIs, and near", notes: caveats(city.Synthetic)}.headed("The top %d circles of %s", len(top), id).with(options)
+	s := settings{logColour: true, colourLabel: "S: alike in POIs, and near", notes: caveats(city.Synthetic)}.headed("The top %d circles of %s", len(top), id).with(options)
 	c, err := s.colouring(datasets.Column{Values: each(top, func(n curegraph.Neighbour) float64 { return n.S })})
 	if err != nil {
 		return nil, err

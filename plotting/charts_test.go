@@ -103,6 +103,8 @@ func TestBadInputGetsAnErrorThatNamesTheCause(t *testing.T) {
 	twins.Districts = twins.Regions
 	broken := threeSquares()
 	broken.Photos = []datasets.Photo{{Region: "west", Image: []byte("not a photo")}}
+	lost := threeSquares()
+	lost.Regions[1].Shape[0][0][1][0] = math.NaN()
 	one := map[string]float64{"west": 1}
 	failure := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
@@ -115,6 +117,7 @@ func TestBadInputGetsAnErrorThatNamesTheCause(t *testing.T) {
 		"has two rows":               failure(Map(squares, datasets.Table{IDs: []string{"a", "a"}, Columns: []datasets.Column{{Values: []float64{1, 2}}}})),
 		"1 value for 2 ids":          failure(Map(squares, datasets.Table{IDs: []string{"a", "b"}, Columns: []datasets.Column{{Values: []float64{1}}}})),
 		"one of its 1 classes":       failure(Map(squares, datasets.Table{IDs: []string{"west"}, Columns: []datasets.Column{{Values: []float64{4}, Classes: []string{"a"}}}})),
+		`"middle" has a vertex`:      failure(Map(lost, "y")),
 		"it must rise":               failure(Map(squares, "y", ColourRange(2, 1))),
 		"each side must be":          failure(Map(squares, "y", Size(6, 4))),
 		"there are no vectors":       failure(View((*embedding.Embedding)(nil))),

@@ -48,7 +48,7 @@ func (f *Figure) With(options ...Option) (*Figure, error) {
 	return settings{title: f.title, notes: f.notes}.with(options).figure(f.width, f.height, f.body)
 }
 
-// PNG returns a compact picture for a notebook, at one and a half pixels to each of Width's.
+// PNG returns a compact picture for a notebook, with 1.5 times as many pixels across as Width says.
 func (f *Figure) PNG() ([]byte, error) {
 	return f.encode(func(p *paint.Page) ([]byte, error) { return p.SmallPNG(screenDPI) })
 }

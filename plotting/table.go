@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -94,6 +95,9 @@ func exact(v float64) string {
 
 // Save writes the table as .csv, .md, .tex (for the booktabs package), .html or .txt.
 func (t *Table) Save(path string) error {
+	if t == nil {
+		return errors.New("there is no table to save: check the error of the call that made it")
+	}
 	return save(path, "a table", formats{
 		".csv": textual(t.CSV), ".md": textual(t.Markdown), ".tex": textual(t.LaTeX), ".txt": textual(t.String),
 		".html": textual(func() string { return htmlPage(t.Title, t.HTML()) }),

@@ -34,13 +34,13 @@ func Triplet(anchor, positive, negative [2]float64, margin float64, options ...O
 			{towardsPositive[0] - towardsNegative[0], towardsPositive[1] - towardsNegative[1]},
 			{-towardsPositive[0], -towardsPositive[1]}, towardsNegative,
 		}
+		f.Line(axisPen, f.at(positive[0], positive[1]), centre, f.at(negative[0], negative[1]))
 		for i, point := range [][2]float64{anchor, positive, negative} {
 			at, colour := f.at(point[0], point[1]), c.legend.keys[i].colour
-			f.Line(axisPen, centre, at)
 			if loss > 0 && math.Hypot(moves[i][0], moves[i][1]) > 0.4 {
 				f.Arrow(paint.Pen{Colour: colour, Width: 1.3}, at, orb.Point{at[0] + 16*moves[i][0], at[1] - 16*moves[i][1]})
 			}
-			defer f.Disc(colour, haloPen, at, 4)
+			f.Disc(colour, haloPen, at, 4)
 		}
 	}
 	return s.figure(250, 225, c.draw)

@@ -91,7 +91,23 @@ func (s *settings) unitsNamed(city *datasets.City, ids []string) (units, []int, 
 	case most < len(ids):
 		s.notes = append(s.notes, fmt.Sprintf("Left out: %s not in the city.", count(len(ids)-most, "id")))
 	}
-	return best, bestRows, nil
+	return best, bestRows, best.checkPositions()
+}
+
+// checkPositions guards against a city that was edited in Go after it was checked.
+func (u units) checkPositions() error {
+	lost := func(p orb.Point) bool { return !finite(p[0] + p[1]) }
+	if i := slices.IndexFunc(u.points, lost); i >= 0 {
+		return fmt.Errorf("residence %q has a position that is NaN or infinite", u.areas[i].ID)
+	}
+	for _, area := range slices.Concat(u.areas, u.under) {
+		for _, polygon := range area.Shape {
+			if slices.ContainsFunc(polygon, func(ring orb.Ring) bool { return slices.ContainsFunc(ring, lost) }) {
+				return fmt.Errorf("area %q has a vertex that is NaN or infinite", area.ID)
+			}
+		}
+	}
+	return nil
 }
 
 func errNoGeometry(city *datasets.City) error {

@@ -3,6 +3,7 @@ package plotting
 import (
 	"encoding/csv"
 	"encoding/xml"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -26,7 +27,7 @@ func TestTextStaysTextInHTMLAndCSV(t *testing.T) {
 		var shown strings.Builder
 		for decoder := xml.NewDecoder(strings.NewReader(filledWith(text).HTML())); ; {
 			token, err := decoder.Token()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				t.Fatal(err)

@@ -92,3 +92,14 @@ func TestTuneEqualsBruteForce(t *testing.T) {
 			[]float64{refit(best, train, n), refit(best, without(2), n)}, 1e-8)
 	})
 }
+
+func TestEveryRowOfAProductIsSummedAlike(t *testing.T) {
+	random, x := rand.New(rand.NewPCG(1, 1)), mat.NewDense(162, 200, nil)
+	x.Apply(func(int, int, float64) float64 { return random.Float64() }, x)
+	odd := mat.DenseCopyOf(x.Slice(0, 161, 0, 200))
+	for range 10 {
+		if !slices.Equal(dots(odd, odd).RawRowView(160), dots(x, odd).RawRowView(160)) {
+			t.Fatal("the last of 161 rows depends on how the work was shared")
+		}
+	}
+}

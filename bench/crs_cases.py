@@ -1,7 +1,7 @@
 """Prints PROJ's answers for internal/crs to be tested against, one JSON object a line.
 
 crs_cases.py CODE...   those systems, in every notation
-crs_cases.py all       every system that the registry supports, by code and as a .prj file
+crs_cases.py every N   one in N of the systems that the registry supports, by code and as a .prj file
 """
 
 import gzip
@@ -37,9 +37,9 @@ def case(code: str, every_notation: bool) -> dict[str, object] | None:
 
 if __name__ == "__main__":
     codes = sys.argv[1:]
-    if everything := codes == ["all"]:
+    if everything := codes[0] == "every":
         lines = gzip.decompress(Path("internal/crs/registry.tsv.gz").read_bytes()).decode().splitlines()
-        codes = [line.split("\t")[0] for line in lines if line[0].isdigit() and line.count("\t") > 1]
+        codes = [line.split("\t")[0] for line in lines if line[0].isdigit() and line.count("\t") > 1][:: int(codes[1])]
     for code in codes:
         if found := case(code, not everything):
             print(json.dumps(found))

@@ -1,7 +1,7 @@
 """Writes internal/crs/registry.tsv.gz from the EPSG Dataset that pyproj carries.
 
-A datum is kept when one Helmert shift, stated to be good to 4 m, serves most of its area. Run it
-from the root of the checkout.
+A datum is kept when one Helmert shift, stated to be good to 4 m, stays within 3 m of PROJ across
+its area. Run it from the root of the checkout.
 """
 
 import gzip
@@ -11,6 +11,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyproj
 
 Row = tuple[Any, ...]
@@ -29,6 +30,7 @@ ROLES = {
 }
 # Frames that lie within about two metres of WGS84, whether or not EPSG lists a shift.
 MODERN = re.compile(r"NAD83|[NPCM]ATRF|ETRS89|ETRF|ITRF|IG[Sb]\d|WGS 84|China Geodetic|JGD20|GDA|SIRGAS|KGD")
+WITHDRAWN = set(DB.execute("select code from geodetic_crs where deprecated"))
 NO_SHIFT = [0.0] * 7
 
 
@@ -36,14 +38,16 @@ def key(name: str) -> str:
     return re.sub("[^a-z0-9]", "", name.removeprefix("D_").replace("+", "plus").lower()).removesuffix("ensemble")
 
 
-def extent(table: str, code: int) -> float:
+def centres(code: int) -> list[tuple[float, float]]:
+    """The middle of the area of a geographic system, and of each system projected from it."""
     rows = DB.execute(
-        """select south_lat, north_lat, west_lon, east_lon from usage u join extent e
+        """select distinct south_lat, north_lat, west_lon, east_lon from usage u join extent e
         on e.auth_name = u.extent_auth_name and e.code = u.extent_code
-        where object_table_name = ? and object_auth_name = 'EPSG' and object_code = ?""",
-        (table, code),
+        where object_auth_name = 'EPSG' and south_lat is not null and object_table_name like '%_crs'
+        and (object_code = ?1 or object_code in (select code from projected_crs where geodetic_crs_code = ?1))""",
+        (code,),
     )
-    return max(((n - s) * ((e - w) % 360 or 360) for s, n, w, e in rows if s is not None), default=0)
+    return [((s + n) / 2, (w + ((e - w) % 360 or 360) / 2 + 180) % 360 - 180) for s, n, w, e in rows]
 
 
 def helmert(code: int) -> list[float] | None:
@@ -57,18 +61,27 @@ def helmert(code: int) -> list[float] | None:
 
 
 def shift_of(code: int, name: str) -> list[float] | None:
-    if MODERN.match(name):
-        return NO_SHIFT
-    candidates = DB.execute(
-        """select code, accuracy from helmert_transformation where auth_name = 'EPSG' and not deprecated
-        and source_crs_code = ? and target_crs_code = 4326 and accuracy <= 4 order by accuracy, code desc""",
+    """The listed shift that is closest to what PROJ does, which may vary from place to place."""
+    modern = bool(MODERN.match(name))
+    listed = DB.execute(
+        """select code from helmert_transformation where auth_name = 'EPSG' and not deprecated
+        and source_crs_code = ? and target_crs_code = 4326 and accuracy <= 4 order by accuracy, code""",
         (code,),
     ).fetchall()
-    for operation, _ in candidates:
-        wide = extent("helmert_transformation", operation) >= 0.5 * extent("geodetic_crs", code)
-        if wide and (shift := helmert(operation)):
-            return shift
-    return None
+    shifts = {operation: shift for (operation,) in listed if (shift := helmert(operation))}
+    if not shifts:
+        return NO_SHIFT if modern else None
+    lat, lon = np.transpose(centres(code))
+    wanted_lat, wanted_lon = pyproj.Transformer.from_crs(code, 4326).transform(lat, lon)
+
+    def misses(operation: int | None) -> Any:
+        moved = pyproj.Transformer.from_pipeline(f"EPSG:{operation}").transform(lat, lon) if operation else (lat, lon)
+        return pyproj.Geod(ellps="WGS84").inv(moved[1], moved[0], wanted_lon, wanted_lat)[2]
+
+    best = min([None, *shifts] if modern else list(shifts), key=lambda operation: float(misses(operation).mean()))
+    if best is None:
+        return NO_SHIFT
+    return shifts[best] if modern or misses(best).max() <= 3 else None
 
 
 def digits(value: float) -> str:
@@ -105,6 +118,8 @@ def is_plain(crs: pyproj.CRS) -> bool:
 def describe(crs: pyproj.CRS, known: set[str]) -> list[str]:
     if crs.datum is None or key(crs.datum.name) not in known or not is_plain(crs):
         return []
+    if crs.geodetic_crs is None or (crs.geodetic_crs.to_json_dict().get("id", {}).get("code"),) in WITHDRAWN:
+        return []  # its datum may share only its name with the one that is known
     conversion = crs.coordinate_operation
     if conversion is None:
         return [key(crs.datum.name), "", "1"]

@@ -172,15 +172,7 @@ func (s *sheet) id(column int) string {
 	return id
 }
 
-func cleanID(id string) string {
-	if inner, isFormula := strings.CutPrefix(id, `="`); isFormula {
-		return strings.TrimSuffix(inner, `"`)
-	}
-	if whole, isFloat := strings.CutSuffix(id, ".0"); isFloat && whole != "" && strings.Trim(whole, "0123456789") == "" {
-		return whole
-	}
-	return id
-}
+func cleanID(id string) string { return table.CleanID(id) }
 
 // newID is id for the column that defines them. It records in seen where each first appears.
 func (s *sheet) newID(column int, seen map[string]int) string {

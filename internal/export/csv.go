@@ -55,7 +55,7 @@ func (t Table) writeRows(w io.Writer, format func(line []byte, row int) []byte) 
 }
 
 func appendCell(line []byte, text string) []byte {
-	if text = Guard(text); !strings.ContainsAny(text, "\",;\t\r\n") && text == strings.TrimSpace(text) {
+	if text = Guard(text); !strings.ContainsAny(text, "\",;|\t\r\n") && text == strings.TrimSpace(text) {
 		return append(line, text...)
 	}
 	return append(line, `"`+strings.ReplaceAll(text, `"`, `""`)+`"`...)

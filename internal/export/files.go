@@ -113,8 +113,8 @@ func (b *batch) addSidecar(path string, about []byte) {
 // ErrStale means that a sidecar describes something else than what the file now holds.
 var ErrStale = errors.New("it has changed since its provenance was saved")
 
-// ReadSidecar returns the provenance that lies beside a file, or nil if there is none.
-func ReadSidecar(path string) ([]byte, error) {
+// readSidecar returns the provenance that lies beside a file, or nil if there is none.
+func readSidecar(path string) ([]byte, error) {
 	content, err := os.ReadFile(SidecarPath(path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

@@ -9,8 +9,8 @@ import (
 	"github.com/paulmach/orb/encoding/wkb"
 )
 
-// ParquetKey names the provenance in a Parquet file's metadata.
-const ParquetKey = "cityvec"
+// aboutKey names the provenance in Parquet's metadata and among GeoJSON's members.
+const aboutKey = "cityvec"
 
 // With no "crs" member, GeoParquet means WGS84 longitude and latitude.
 const geoMetadata = `{"version":"1.1.0","primary_column":"geometry","columns":{"geometry":{"encoding":"WKB","geometry_types":[%q]}}}`
@@ -34,7 +34,7 @@ func (t Table) writeParquet(w io.Writer) error {
 	for _, column := range t.Columns {
 		group.add(column.Name, parquet.Optional(column.parquetType()))
 	}
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy), parquet.KeyValueMetadata(ParquetKey, string(t.About))}
+	options := []parquet.WriterOption{parquet.Compression(&parquet.Snappy), parquet.KeyValueMetadata(aboutKey, string(t.About))}
 	if t.Shapes != nil {
 		group.add("geometry", parquet.Leaf(parquet.ByteArrayType))
 		options = append(options, parquet.KeyValueMetadata("geo", fmt.Sprintf(geoMetadata, t.Shapes[0].GeoJSONType())))

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/cityvec/cityvec/internal/export"
 )
 
 // Cell returns a value of the current row as it is written, without the space around it. Like
@@ -19,7 +21,7 @@ func (r *Reader) Cell(column int) string {
 
 // Name returns a value as text, with accents and spaces in one spelling.
 func (r *Reader) Name(column int) string {
-	cell := r.Cell(column)
+	cell := r.unguard(r.Cell(column))
 	for i := range len(cell) {
 		if cell[i] >= utf8.RuneSelf || cell[i] == 0 || cell[i] == '\r' {
 			if !utf8.ValidString(cell) {
@@ -27,6 +29,14 @@ func (r *Reader) Name(column int) string {
 			}
 			return clean(cell)
 		}
+	}
+	return cell
+}
+
+// unguard removes the apostrophe that keeps a CSV file's text from running as a formula.
+func (r *Reader) unguard(cell string) string {
+	if _, isText := r.source.(*delimited); isText && strings.HasPrefix(cell, "'") {
+		return export.Unguard(cell)
 	}
 	return cell
 }
@@ -77,4 +87,14 @@ func (r *Reader) Numbers(column int) (numbers []float64) {
 		numbers = append(numbers, number)
 	}
 	return numbers
+}
+
+func CleanID(id string) string {
+	if inner, isFormula := strings.CutPrefix(id, `="`); isFormula {
+		return strings.TrimSuffix(inner, `"`)
+	}
+	if whole, isFloat := strings.CutSuffix(id, ".0"); isFloat && whole != "" && strings.Trim(whole, "0123456789") == "" {
+		return whole
+	}
+	return id
 }

@@ -40,7 +40,7 @@ func (r *Reader) findHeader(isHeader func([]string) bool) error {
 		if !utf8.ValidString(name) || strings.Contains(name, "\x00") {
 			return lineError{header.at, errNotUTF8}
 		}
-		if name = clean(name); name == "" {
+		if name = clean(r.unguard(name)); name == "" {
 			name = fmt.Sprintf("%s %d", unnamed, i)
 		}
 		r.Columns = append(r.Columns, name)

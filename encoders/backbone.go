@@ -50,7 +50,7 @@ func (b *Backbone) Forward(weights map[string]*Node, batch []*Node, dropout floa
 	if dropout < 0 || dropout >= 1 {
 		panic(fmt.Sprintf("dropout is %g; it must be at least 0 and below 1", dropout))
 	}
-	pass := &network.Pass{Weight: func(name string) *Node {
+	pass := &network.Pass{ChannelsLast: true, Weight: func(name string) *Node {
 		weight, found := weights[b.prefix+name]
 		if !found {
 			panic("the weights lack the backbone's " + b.prefix + name)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/cityvec/cityvec/internal/parallel"
@@ -29,20 +30,23 @@ func digestFiles(ctx context.Context, paths []string, maxBytes int64) ([]string,
 			settled = settled && time.Since(info.ModTime()).Abs() > 2*time.Second
 		}
 	}
-	read := func() ([]string, error) {
-		digests := make([]string, len(paths))
-		parallel.For(len(paths), func(i int) {
-			if ctx.Err() == nil {
-				digests[i] = digestFile(paths[i], maxBytes)
-			}
-		})
-		return digests, ctx.Err()
-	}
-	if !settled {
-		return read()
-	}
 	folder, _ := os.Getwd() // paths may be relative
-	return store.Memo(ctx, store.NewKey("digests", folder, paths, stamps, maxBytes), read)
+	key := store.NewKey("digests", folder, paths, stamps, maxBytes)
+	known, _ := store.Get[[]string](key)
+	digests := make([]string, len(paths))
+	copy(digests, known)
+	parallel.For(len(paths), func(i int) {
+		if digests[i] == "" && ctx.Err() == nil { // a failure to read may have passed
+			digests[i] = digestFile(paths[i], maxBytes)
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if settled && !slices.Equal(digests, known) {
+		store.Put(ctx, key, digests)
+	}
+	return digests, nil
 }
 
 func digestTogether(paths ...string) string {

@@ -97,20 +97,26 @@ func (t *wordTable) add(line string, first bool) error {
 	if t.Width == 0 {
 		t.Width = max(1, len(fields)-1)
 	}
-	if len(fields) <= t.Width {
+	// A few words of the largest GloVe file hold spaces, as in "at name@domain.com".
+	extra := len(fields) - 1 - t.Width
+	if extra < 0 || extra > 0 && isNumber(fields[extra]) {
 		return fmt.Errorf("has %d numbers, not %d", len(fields)-1, t.Width)
 	}
-	// A few words of the largest GloVe file hold spaces, as in "at name@domain.com".
-	word, vector := strings.Join(fields[:len(fields)-t.Width], " "), make([]float32, t.Width)
-	for i, field := range fields[len(fields)-t.Width:] {
-		value, err := strconv.ParseFloat(field, 32)
-		if err != nil || math.IsNaN(value-value) {
+	word, vector := strings.Join(fields[:1+extra], " "), make([]float32, t.Width)
+	for i, field := range fields[1+extra:] {
+		if !isNumber(field) {
 			return fmt.Errorf("has %.20q in place of a number", field)
 		}
+		value, _ := strconv.ParseFloat(field, 32)
 		vector[i] = float32(value)
 	}
 	if t.Vectors[word] == nil {
 		t.Vectors[word] = vector
 	}
 	return nil
+}
+
+func isNumber(field string) bool {
+	value, err := strconv.ParseFloat(field, 32)
+	return err == nil && !math.IsNaN(value-value)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
@@ -18,7 +19,8 @@ import (
 type runner struct {
 	backend.Choice
 	exec *Exec
-	held []any // the weights, where they are passed as arguments
+	held []any      // the weights, where they are passed as arguments
+	turn sync.Mutex // GoMLX cannot send one tensor to a device from two goroutines
 }
 
 // start prepares the backbone for encoding. The Go backend gets the weights as constants, which it
@@ -62,6 +64,10 @@ func (b *Backbone) start(ctx context.Context) (r *runner, err error) {
 // run uses up its inputs. It may be called from several goroutines.
 func (r *runner) run(inputs ...*tensors.Tensor) (features matrix.Dense, err error) {
 	defer backend.Recover(&err)
+	if len(r.held) > 0 {
+		r.turn.Lock()
+		defer r.turn.Unlock()
+	}
 	arguments := slices.Clone(r.held)
 	for _, input := range inputs {
 		arguments = append(arguments, input)

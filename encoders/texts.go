@@ -1,7 +1,6 @@
 package encoders
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -24,6 +23,9 @@ func EncodeTexts(ctx context.Context, texts []string, opts ...Option) (matrix.De
 		return matrix.Dense{}, nil
 	}
 	s := textSettings(ctx, texts, opts)
+	if err := ctx.Err(); err != nil {
+		return matrix.Dense{}, err
+	}
 	digests := make([]string, len(texts))
 	for i, text := range texts {
 		digests[i] = digestContent(strings.NewReader(text))
@@ -71,8 +73,7 @@ func noteUnreadable(ctx context.Context, model Model, texts []string, problem fu
 	progress.Report(ctx, progress.Event{Note: note})
 }
 
-// encode fills the cache with the missing texts, in batches of one length. The Go backend takes
-// any shape, so it sees no padding. XLA compiles each shape, so it gets few, padded.
+// encode fills the cache with the missing texts.
 func (b *TextBackbone) encode(ctx context.Context, known *cache, texts, digests []string, missing []int) error {
 	ids, err := b.tokenise(ctx, texts, missing)
 	if err != nil {
@@ -83,31 +84,16 @@ func (b *TextBackbone) encode(ctx context.Context, known *cache, texts, digests 
 		return err
 	}
 	defer r.close()
-	padded, budget := r.Name != backend.Go, 512
-	if !padded {
+	plan := batching{budget: 512, limit: b.limit, padded: r.Name != backend.Go}
+	if r.GPU() {
+		plan.budget = 16384
+	}
+	if !plan.padded {
 		r.exec.WithDynamicAxes([]string{"texts", "tokens", ""})
-	} else if r.GPU() {
-		budget = 16384
 	}
-	shape := func(i int) (rows, length int) {
-		if length = len(ids[i]); padded {
-			length = min(b.limit, support.TwoBitBucketLen(max(length, 32)))
-		}
-		return max(1, budget/length), length
-	}
-	byLength := map[int][]int{}
-	for _, i := range missing {
-		_, length := shape(i)
-		byLength[length] = append(byLength[length], i)
-	}
-	var batches [][]int
-	for _, length := range slices.SortedFunc(maps.Keys(byLength), func(a, b int) int { return cmp.Compare(b, a) }) {
-		rows, _ := shape(byLength[length][0])
-		batches = slices.AppendSeq(batches, slices.Chunk(byLength[length], rows))
-	}
-	return known.fill(ctx, "Encoding", "texts", digests, batches, func(batch []int) ([]encoded, error) {
-		rows, length := shape(batch[0])
-		if !padded {
+	return known.fill(ctx, "Encoding", "texts", digests, plan.batches(ids, missing), func(batch []int) ([]encoded, error) {
+		rows, length := plan.shape(len(ids[batch[0]]))
+		if !plan.padded {
 			rows = len(batch)
 		}
 		sequences := make([][]int32, rows)
@@ -116,7 +102,7 @@ func (b *TextBackbone) encode(ctx context.Context, known *cache, texts, digests 
 		}
 		flat, mask := pad(sequences, length)
 		inputs := []*tensors.Tensor{b.lookUp(flat, length)}
-		if padded {
+		if plan.padded {
 			inputs = append(inputs, mask)
 		}
 		features, err := r.run(inputs...)
@@ -139,4 +125,33 @@ func (b *TextBackbone) lookUp(ids []int32, length int) *tensors.Tensor {
 		values = append(values, table.Row(int(id))...)
 	}
 	return tensors.FromFlatDataAndDimensions(values, len(ids)/length, length, b.Width)
+}
+
+// batching groups texts of one length. The Go backend takes any shape, so it sees no padding. XLA
+// compiles each shape, so it gets few, padded.
+type batching struct {
+	budget, limit int // tokens per batch and per text
+	padded        bool
+}
+
+// shape returns the size of a full batch of texts that have so many tokens.
+func (p batching) shape(tokens int) (rows, length int) {
+	if p.padded {
+		tokens = min(p.limit, support.TwoBitBucketLen(max(tokens, 32)))
+	}
+	return max(1, p.budget/tokens), tokens
+}
+
+// batches puts the longest texts first, so that no core is left waiting at the end.
+func (p batching) batches(ids [][]int32, chosen []int) (batches [][]int) {
+	byLength := map[int][]int{}
+	for _, i := range chosen {
+		_, length := p.shape(len(ids[i]))
+		byLength[length] = append(byLength[length], i)
+	}
+	for _, length := range slices.Backward(slices.Sorted(maps.Keys(byLength))) {
+		rows, _ := p.shape(length)
+		batches = slices.AppendSeq(batches, slices.Chunk(byLength[length], rows))
+	}
+	return batches
 }

@@ -8,11 +8,36 @@ import (
 	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
-// Images are [batch, channels, height, width], the layout that the Go backend is fastest on.
-var imageAxes = ConvolveAxesConfig{
-	InputBatch: 0, InputChannels: 1, InputSpatial: []int{2, 3},
-	KernelOutputChannels: 0, KernelInputChannels: 1, KernelSpatial: []int{2, 3},
-	OutputBatch: 0, OutputChannels: 1, OutputSpatial: []int{2, 3},
+func (p *Pass) layout() images.ChannelsAxisConfig {
+	if p.ChannelsLast {
+		return images.ChannelsLast
+	}
+	return images.ChannelsFirst
+}
+
+func (p *Pass) channelAxis(x *Node) int { return images.GetChannelsAxis(x, p.layout()) }
+
+// convolutional runs layers on [batch, 3, side, side] in the pass's layout, and takes the mean pixel.
+func convolutional(layers ...Layer) Layer {
+	return func(p *Pass, x *Node) *Node {
+		if p.ChannelsLast {
+			x = TransposeAllAxes(x, 0, 2, 3, 1)
+		}
+		x = chain(layers...)(p, x)
+		return ReduceMean(x, images.GetSpatialAxes(x, p.layout())...)
+	}
+}
+
+// convolve takes a kernel as PyTorch stores it: [outputs, inputs, height, width].
+func convolve(p *Pass, x, kernel *Node) *ConvolutionBuilder {
+	if p.ChannelsLast {
+		return Convolve(x, TransposeAllAxes(kernel, 2, 3, 1, 0))
+	}
+	return Convolve(x, kernel).AxesConfig(ConvolveAxesConfig{
+		InputChannels: 1, InputSpatial: []int{2, 3},
+		KernelInputChannels: 1, KernelSpatial: []int{2, 3},
+		OutputChannels: 1, OutputSpatial: []int{2, 3},
+	})
 }
 
 // convolution names a convolution and the batch norm that follows it.
@@ -40,21 +65,19 @@ func (l *loader) convolution(c convolution) Layer {
 	return func(p *Pass, x *Node) *Node {
 		scale := Mul(gain(p), Const(x.Graph(), precision))
 		shift := Sub(bias(p), Mul(Const(x.Graph(), mean), scale))
-		x = Convolve(x, kernel(p)).AxesConfig(imageAxes).Strides(c.stride).PaddingPerDim(padding).Done()
-		return Add(Mul(x, perChannel(scale)), perChannel(shift))
+		x = convolve(p, x, kernel(p)).Strides(c.stride).PaddingPerDim(padding).Done()
+		perChannel := []int{1, 1, 1, 1}
+		perChannel[p.channelAxis(x)] = dims[0]
+		return Add(Mul(x, Reshape(scale, perChannel...)), Reshape(shift, perChannel...))
 	}
 }
-
-func perChannel(values *Node) *Node { return Reshape(values, 1, values.Shape().Size(), 1, 1) }
 
 func relu(_ *Pass, x *Node) *Node { return activation.Relu(x) }
 
 // maxPool halves an image with a window of 3 × 3.
 func maxPool(padding int) Layer {
-	return func(_ *Pass, x *Node) *Node {
+	return func(p *Pass, x *Node) *Node {
 		sides := [2]int{padding, padding}
-		return MaxPool(x).ChannelsAxis(images.ChannelsFirst).Window(3).Strides(2).PaddingPerDim([][2]int{sides, sides}).Done()
+		return MaxPool(x).ChannelsAxis(p.layout()).Window(3).Strides(2).PaddingPerDim([][2]int{sides, sides}).Done()
 	}
 }
-
-func meanPixel(_ *Pass, x *Node) *Node { return ReduceMean(x, 2, 3) }

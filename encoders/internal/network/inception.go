@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/core/tensors/images"
 )
 
 // inception is Inception-v3 (Szegedy et al. 2016) up to its 2,048 pooled values, in timm's names.
@@ -34,7 +33,7 @@ func inception(l *loader) (Layer, int) {
 	add(func(b inceptionBlock) Layer {
 		return branches(b.same("1x1"), b.forking("3x3", 2), b.forking("3x3dbl", 3), b.pooled())
 	}, "7b", "7c")
-	return chain(append(layers, meanPixel)...), 2048
+	return convolutional(layers...), 2048
 }
 
 // branches joins the channels that several paths make of one image.
@@ -44,7 +43,7 @@ func branches(paths ...Layer) Layer {
 		for i, path := range paths {
 			outputs[i] = path(p, x)
 		}
-		return Concatenate(outputs, 1)
+		return Concatenate(outputs, p.channelAxis(x))
 	}
 }
 
@@ -82,7 +81,7 @@ func (b inceptionBlock) forking(name string, n int) Layer {
 
 // pooled averages 3 × 3 pixels, padding included, before its convolution.
 func (b inceptionBlock) pooled() Layer {
-	return chain(func(_ *Pass, x *Node) *Node {
-		return DivScalar(SumPool(x).ChannelsAxis(images.ChannelsFirst).Window(3).Strides(1).PadSame().Done(), 9)
+	return chain(func(p *Pass, x *Node) *Node {
+		return DivScalar(SumPool(x).ChannelsAxis(p.layout()).Window(3).Strides(1).PadSame().Done(), 9)
 	}, b.same("_pool"))
 }

@@ -25,6 +25,10 @@ type Layer func(p *Pass, x *Node) *Node
 type Pass struct {
 	Weight func(name string) *Node // shaped as in the checkpoint
 
+	// ChannelsLast lays images out as [batch, height, width, channels] inside a convolutional network.
+	// The Go backend has fast gradients only for that layout, and encodes faster with the other.
+	ChannelsLast bool
+
 	// Only for text.
 	Mask    *Node // [batch, tokens], false on padding; nil when there is none
 	Dropout float64

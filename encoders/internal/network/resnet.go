@@ -60,5 +60,5 @@ func (r resNet) build(l *loader) (Layer, int) {
 			layers = append(layers, residual(main, shortcut), relu)
 		}
 	}
-	return chain(append(layers, meanPixel)...), width
+	return convolutional(layers...), width
 }

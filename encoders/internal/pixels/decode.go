@@ -8,7 +8,6 @@ import (
 	"image/color"
 
 	"github.com/kovidgoyal/imaging"
-	"github.com/kovidgoyal/imaging/nrgb"
 )
 
 // Limits on a photo, which are checked before it is decoded.
@@ -89,7 +88,7 @@ func smoothColours(planes *image.YCbCr) image.Image {
 		return at >> shift, min(max(at>>shift+shift*(2*(at&1)-1), 0), (size-1)>>shift)
 	}
 	size := planes.Rect.Size()
-	photo := nrgb.NewNRGB(planes.Rect)
+	photo := image.NewNRGBA(planes.Rect)
 	for y := range size.Y {
 		near, far := neighbours(y, size.Y, halved.Y)
 		near, far = near*planes.CStride, far*planes.CStride
@@ -100,7 +99,8 @@ func smoothColours(planes *image.YCbCr) image.Image {
 			}
 			// JFIF's conversion in 16 fractional bits, rounded where color.YCbCrToRGB truncates.
 			luma, cb, cr := int(planes.Y[y*planes.YStride+x])<<16+1<<15, blend(planes.Cb), blend(planes.Cr)
-			pixel := photo.Pix[y*photo.Stride+3*x:]
+			pixel := photo.Pix[y*photo.Stride+4*x:]
+			pixel[3] = 255
 			pixel[0], pixel[1], pixel[2] = level(luma+91881*cr), level(luma-22554*cb-46802*cr), level(luma+116130*cb)
 		}
 	}

@@ -113,7 +113,7 @@ func (r Recipe) Fill(values []float32, photo image.Image, flip bool, degrees flo
 
 func (r Recipe) square(photo image.Image) image.Image {
 	if r.share == 0 {
-		return imaging.ResizeWithOpacity(photo, r.Side, r.Side, r.filter, true)
+		return imaging.Resize(photo, r.Side, r.Side, r.filter)
 	}
 	size := photo.Bounds().Size()
 	size = size.Mul(max(r.Side, int(float64(r.Side)/r.share))).Div(min(size.X, size.Y))
@@ -123,7 +123,7 @@ func (r Recipe) square(photo image.Image) image.Image {
 		}
 		return (length - r.Side) / 2
 	}
-	photo = imaging.ResizeWithOpacity(photo, size.X, size.Y, r.filter, true)
+	photo = imaging.Resize(photo, size.X, size.Y, r.filter)
 	corner := photo.Bounds().Min.Add(image.Pt(margin(size.X), margin(size.Y)))
 	return imaging.Crop(photo, image.Rectangle{corner, corner.Add(image.Pt(r.Side, r.Side))})
 }

@@ -5,7 +5,7 @@ export GOEXPERIMENT := simd
 export CITYVEC_TOOLS := $(CURDIR)/.tools
 
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' source.go)
-PLATFORM = $(shell GOTOOLCHAIN=$(GOTOOLCHAIN) go env GOOS GOARCH | paste -sd_ -)
+PLATFORM = $(shell GOOS=$(GOOS) GOARCH=$(GOARCH) go env GOOS GOARCH | paste -sd_ -)
 RELEASE = cityvec_$(VERSION)_$(PLATFORM)
 
 GOLANGCI := .tools/golangci-lint-v2.15.0/golangci-lint

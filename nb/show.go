@@ -56,7 +56,7 @@ func output(value any) *protocol.DisplayData {
 	case *plotting.Figure:
 		gob.Register(map[string]any{})
 		data.Data[protocol.MIMEImagePNG] = Must(value.PNG())
-		data.Metadata = map[string]any{string(protocol.MIMEImagePNG): map[string]any{"width": value.Width(), "alt": value.String()}}
+		data.Metadata = map[string]any{string(protocol.MIMEImagePNG): map[string]any{"width": value.Width()}}
 	case interface{ HTML() string }:
 		data.Data[protocol.MIMETextHTML] = value.HTML()
 	}

@@ -10,12 +10,20 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbconvert import HTMLExporter
 
-# JupyterLab's look, without the scripts that it would fetch from the network.
+# JupyterLab's look, without the scripts that it would fetch from the network, and with a
+# description for each picture.
 TEMPLATE = """{% extends "index.html.j2" %}
 {% block html_head_js %}{% endblock %}
 {% block jupyter_widgets %}{% endblock %}
 {% block html_head_js_mathjax %}{% endblock %}
 {% block html_head_js_mermaidjs %}{% endblock %}
+{% block data_png scoped %}
+<div class="jp-RenderedImage jp-OutputArea-output">
+<img src="data:image/png;base64,{{ output.data['image/png'] | escape_html }}"
+ width="{{ (output | get_metadata('width', 'image/png') or '') | escape_html }}"
+ alt="{{ output.data.get('text/plain', 'picture') | escape_html }}">
+</div>
+{% endblock %}
 {% block html_head_css %}{{ super() }}
 <style>main { max-width: 1100px; margin: auto; }</style>
 {% endblock %}"""

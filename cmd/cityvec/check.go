@@ -7,10 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/plotting"
 )
 
 func init() {
 	var asJSON bool
+	var mapPath string
 	check := &cobra.Command{
 		Use:   "check CITY",
 		Short: "Say what was read, joined and dropped, and why",
@@ -22,12 +24,21 @@ func init() {
 				return err
 			}
 			if asJSON {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(city.Report)
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(city.Report)
+			} else {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), city.Report)
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), city.Report)
-			return err
+			if err != nil || mapPath == "" {
+				return err
+			}
+			coverage, err := plotting.Coverage(city)
+			if err != nil {
+				return err
+			}
+			return coverage.Save(mapPath)
 		},
 	}
+	check.Flags().StringVar(&mapPath, "map", "", "also draw each layer's coverage, to this PNG, SVG or PDF file")
 	check.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON, with each area's coverage")
 	root.AddCommand(check)
 }

@@ -121,7 +121,7 @@ func readStored(ctx context.Context, root string, files Files) (*City, error) {
 	key := store.NewKey("city", files, before.root, root, content)
 	city := getCity(key)
 	if city == nil {
-		if city, err = readCity(ctx, root, &files); err != nil {
+		if city, err = unlessCancelled(ctx, func() (*City, error) { return readCity(ctx, root, &files) }); err != nil {
 			return nil, err
 		}
 		if err := before.checkUnchanged(); err != nil {
@@ -134,4 +134,22 @@ func readStored(ctx context.Context, root string, files Files) (*City, error) {
 	}
 	city.Report.announceDrops(ctx)
 	return city, nil
+}
+
+// unlessCancelled returns as soon as the context ends, though sorting or locating a country's rows
+// may take a few more seconds to notice.
+func unlessCancelled(ctx context.Context, read func() (*City, error)) (*City, error) {
+	var city *City
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		city, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return city, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }

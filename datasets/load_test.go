@@ -15,6 +15,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/progress"
@@ -124,6 +125,14 @@ func TestGoCallsMatchSettings(t *testing.T) {
 	assertSame(t, city, &City{Name: "city", Regions: want.Regions, POIs: want.POIs, Flows: Links{IDs: want.Flows.IDs}})
 }
 
+func TestProjectedColumns(t *testing.T) {
+	// PROJ's answer for (-87.65, 41.85) in UTM zone 16N.
+	city := loaded(t, folderOf(t, town, contents{"pois.csv": "X,Y\n446042.179,4633326.322\n", settingsFile: "pois: {crs: 32616}"}))
+	if km := spatial.Km(city.POIs[0].Point, orb.Point{-87.65, 41.85}); km > 0.0001 {
+		t.Errorf("the point is %v km off", km)
+	}
+}
+
 func TestReviewsFindTheirPOIs(t *testing.T) {
 	city := loaded(t, folderOf(t, town, contents{
 		"pois.csv":    "id,lon,lat\np1,-87.65,41.85\n",
@@ -229,7 +238,7 @@ func TestAFolderOfPhotos(t *testing.T) {
 func TestRealCities(t *testing.T) {
 	for name, want := range map[string]struct {
 		layer        string
-		read, joined int // as GeoPandas joins them
+		read, joined int // GeoPandas joins the same number of points in Chicago and New York
 	}{
 		"chicago": {layerPOIs, 12433, 12374}, "nyc": {layerPhotos, 1445, 705}, "shanghai": {layerResidences, 14363, 14085},
 		"washington": {layerFlows, 16638, 16638}, "atlanta": {layerCounts, 1882, 1882}, "cleveland": {layerTargets, 446, 446},

@@ -145,7 +145,7 @@ func (s *sheet) finish() error {
 	}
 	if l := s.ledger; l.Read == 0 {
 		s.refuse("it has no rows of data: export it again, or leave it out with skip: true")
-	} else if l.DroppedRows() == l.Read && l.Dropped[0].Reason != offGrid {
+	} else if l.DroppedRows() == l.Read && !slices.ContainsFunc(l.Dropped, func(d Drop) bool { return d.Reason == offGrid }) {
 		s.refuse("it joins to nothing: all %d rows were dropped, starting at %s, because %s", l.Read, l.Dropped[0].First, l.Dropped[0].Reason)
 	}
 	return s.fault()

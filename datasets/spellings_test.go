@@ -71,7 +71,7 @@ func spellings() map[string]contents {
 		"Z coordinates":      replaced("regions.geojson", ",41.8]", ",41.8,180]", ",41.9]", ",41.9,181.5]"),
 		"WKT": {"regions.geojson": "", "regions.csv": `WKT,id
 "MULTIPOLYGON (((-87.3 41.8,-87.2 41.9,-87.2 41.8,-87.3 41.8)),((-87.4 41.9,-87.4 41.8,-87.5 41.8,-87.5 41.9,-87.4 41.9)))",06001000300
-"POLYGON ((-87.6 41.8,-87.5 41.8,-87.5 41.9,-87.6 41.9,-87.6 41.8))",06001000200
+"POLYGON Z ((-87.6 41.8 1,-87.5 41.8 1,-87.5 41.9 1,-87.6 41.9 1,-87.6 41.8 1))",06001000200
 "POLYGON ((-87.7 41.8,-87.6 41.8,-87.6 41.9,-87.7 41.9,-87.7 41.8),(-87.68 41.82,-87.69 41.82,-87.69 41.81,-87.68 41.81,-87.68 41.82))",06001000100
 `, "photo_features.csv": "f1,geometry,f0\n1,POINT (-87.65 41.84),0.5\n-2,POINT (-87.55 41.84),0.25\n"},
 		"categories in other case": {"poi_counts.csv": strings.Replace(town["poi_counts.csv"], "bank", "Bank.", 1), "pois.csv": strings.Replace(town["pois.csv"], ",bar,", ",BAR,", 1)},
@@ -146,7 +146,7 @@ func TestEveryFormatGivesTheSameCity(t *testing.T) {
 	python := testkit.Python(t, "geopandas", "pyarrow", "openpyxl")
 	original, folders := folderOf(t, town), map[string]string{}
 	arguments := []string{"-c", rewrite, original}
-	for _, format := range []string{".geojson", "WKT", "lists", ".npy", ".xlsx", ".parquet", ".csv.gz"} {
+	for _, format := range []string{".geojson", ".shp", ".zip", ".gpkg", "GeoParquet", "WKT", "lists", ".npy", ".xlsx", ".parquet", ".csv.gz"} {
 		folders[format] = folderOf(t, town)
 		arguments = append(arguments, format, folders[format])
 	}

@@ -24,7 +24,7 @@ func TestRespeltFilesGiveIdenticalVectors(t *testing.T) {
 			must(0, os.WriteFile(path, []byte(respell(rows)), 0o666))
 		}
 		graph := must(m3g.BuildMultigraph(must(datasets.Load(t.Context(), folder))))
-		return must(m3g.TrainM3G(t.Context(), graph, m3g.Paper(), m3g.Width(8), m3g.Epochs(1))).Values
+		return must(m3g.TrainM3G(t.Context(), graph, m3g.Width(16))).Values
 	}
 	want := train(func(rows []string) string { return strings.Join(rows, "\n") })
 	got := train(func(rows []string) string {

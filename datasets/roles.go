@@ -162,8 +162,9 @@ func (s *sheet) rest() []int {
 }
 
 func (s *sheet) untaken() (columns []int) {
-	for i := range s.rows.Columns {
-		if !slices.Contains(s.taken, i) && s.rows.IsNamed(i) {
+	for i, name := range s.rows.Columns {
+		isRowNumber := !s.rows.IsNamed(i) || slices.Contains([]string{"fid", "ogcfid", "objectid"}, squeeze(name)) // as pandas and GIS programs add
+		if !slices.Contains(s.taken, i) && !isRowNumber {
 			columns = append(columns, i)
 		}
 	}

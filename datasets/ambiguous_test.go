@@ -61,6 +61,8 @@ func TestAmbiguousFilesStopWithTheirCause(t *testing.T) {
 		"no class":            {contents{settingsFile: "layers: [{name: x, file: pois.csv}]"}, "must be point, reciprocal or directed"},
 		"settings, no file":   {contents{settingsFile: "reviews: {crs: BD-09}"}, "reviews: it has settings but no file"},
 		"too many tiles":      {contents{settingsFile: "regions: {tiles: 1}"}, "past the limit"},
+		"deep brackets":       {contents{settingsFile: "pois: " + strings.Repeat("[", 60_000)}, "nested deeper"},
+		"deep lists":          {contents{settingsFile: "layers:\n" + strings.Repeat("- ", 30_000)}, "nested deeper"},
 		"huge settings":       {contents{settingsFile: strings.Repeat("[", maxSettingsBytes+1)}, "larger than the limit"},
 		"nothing to embed":    {contents{"regions.geojson": "", "residences.csv": ""}, "neither regions nor residences"},
 	} {

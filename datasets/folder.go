@@ -10,13 +10,16 @@ import (
 	"strings"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/token"
 
 	"github.com/cityvec/cityvec/internal/table"
 )
 
 const (
 	settingsFile     = "city.yaml"
-	maxSettingsBytes = 1 << 18
+	maxSettingsBytes = 1 << 16
+	maxSettingsDepth = 32
 )
 
 // UnmarshalYAML lets a bare file name stand for a Source.
@@ -69,10 +72,35 @@ func parseSettings(file io.Reader) (files Files, err error) {
 	if len(text) > maxSettingsBytes {
 		return files, fmt.Errorf("it is larger than the limit of %d KiB", maxSettingsBytes>>10)
 	}
+	if err := checkNesting(string(text)); err != nil {
+		return files, err
+	}
 	if err := yaml.UnmarshalWithOptions(text, &files, yaml.Strict()); err != nil {
 		return files, explainYAML(err)
 	}
 	return files, nil
+}
+
+// checkNesting guards the parser, whose memory grows with the square of the depth.
+func checkNesting(text string) error {
+	brackets, dashes, line := 0, 0, 0
+	for _, t := range lexer.Tokenize(text) {
+		if t.Position.Line != line {
+			dashes, line = 0, t.Position.Line
+		}
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(0, brackets-1)
+		case token.SequenceEntryType, token.MappingKeyType:
+			dashes++
+		}
+		if brackets+dashes > maxSettingsDepth {
+			return fmt.Errorf("line %d: it is nested deeper than the limit of %d", line, maxSettingsDepth)
+		}
+	}
+	return nil
 }
 
 func explainYAML(err error) error {

@@ -2,7 +2,6 @@ package datasets
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -207,27 +206,13 @@ func TestTheTemplateWorks(t *testing.T) {
 	assertPrints(t, []any{city.LinkLayers[0].Reciprocal, city.LinkLayers[0].Records()}, "[true [{06001000100 06001000200 3}]]")
 }
 
-// geotagged returns the start of a JPEG taken at 41°51′N 87°39′W.
-func geotagged() string {
-	type entry struct {
-		Tag, Kind    uint16
-		Count, Value uint32
-	}
-	const ascii, long, rational, gps, numbers = 2, 4, 5, 26, 80
-	tiff := []byte("II*\x00\x08\x00\x00\x00")
-	for _, part := range []any{
-		uint16(1), entry{0x8825, long, 1, gps}, uint32(0),
-		uint16(4), []entry{{1, ascii, 2, 'N'}, {2, rational, 3, numbers}, {3, ascii, 2, 'W'}, {4, rational, 3, numbers + 24}}, uint32(0),
-		[]uint32{41, 1, 51, 1, 0, 1, 87, 1, 39, 1, 0, 1},
-	} {
-		tiff, _ = binary.Append(tiff, binary.LittleEndian, part)
-	}
-	return "\xff\xd8\xff\xe1\x00" + string([]byte{byte(len(tiff) + 8)}) + "Exif\x00\x00" + string(tiff) + "\xff\xd9"
-}
-
 func TestAFolderOfPhotos(t *testing.T) {
+	geotagged, err := os.ReadFile(testkit.Root("internal", "exif", "testdata", "chicago.jpg"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	city := loaded(t, folderOf(t, town, contents{
-		"photo_features.csv": "", "photos/day 1/a.JPG": geotagged(), "photos/._a.JPG": "x", "photos/b.jpg": "\xff\xd8\xff\xd9", "photos/notes.txt": "x",
+		"photo_features.csv": "", "photos/day 1/a.JPG": string(geotagged), "photos/._a.JPG": "x", "photos/b.jpg": "\xff\xd8\xff\xd9", "photos/notes.txt": "x",
 	}))
 	if at := city.Photos[0].Point; math.Hypot(at[0]+87.65, at[1]-41.85) > 1e-9 || !filepath.IsAbs(city.Photos[0].Path) {
 		t.Errorf("got %v", city.Photos)

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/paulmach/orb"
-	"github.com/rwcarlsen/goexif/exif"
 
+	"github.com/cityvec/cityvec/internal/exif"
 	"github.com/cityvec/cityvec/internal/parallel"
 )
 
@@ -99,26 +99,18 @@ func listPhotos(ctx context.Context, folder string) (paths []string, err error) 
 
 var errNoEXIF = errors.New("it is not a JPEG with a position in its EXIF data")
 
-func exifPosition(path string) (at orb.Point, err error) {
-	defer func() {
-		if recover() != nil { // the library trusts the tags it reads
-			err = errNoEXIF
-		}
-	}()
+func exifPosition(path string) (orb.Point, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return at, errors.New("it cannot be opened")
+		return orb.Point{}, errors.New("it cannot be opened")
 	}
 	defer file.Close()
-	tags, _ := exif.Decode(io.LimitReader(file, 1<<20)) // a fault in another tag does not matter
-	if tags == nil {
-		return at, errNoEXIF
+	head := make([]byte, exif.HeadBytes)
+	n, _ := io.ReadFull(file, head) // a shorter file is fine
+	if at, found := exif.Position(head[:n]); found {
+		return at, nil
 	}
-	// A camera with no fix writes zeros.
-	if at[1], at[0], err = tags.LatLong(); err != nil || at == (orb.Point{}) || checkPoint(at) != nil {
-		return at, errNoEXIF
-	}
-	return at, nil
+	return orb.Point{}, errNoEXIF
 }
 
 // checkPhotosExist runs on every load, because photos can vanish while their table stays the same.

@@ -45,7 +45,7 @@ type Provenance struct {
 	Synthetic bool              `json:"synthetic,omitempty,omitzero"`
 	Inputs    string            `json:"inputs,omitempty"` // a hash of the data that training saw
 	Options   map[string]string `json:"options,omitempty"`
-	Seed      uint64            `json:"seed"`
+	Seed      uint64            `json:"seed,string"` // as text, since GDAL and JavaScript cannot hold every uint64
 	Version   string            `json:"version,omitempty"`
 	Backend   string            `json:"backend,omitempty"`
 	Notes     []string          `json:"notes,omitempty"` // substitutions, and data that was left out

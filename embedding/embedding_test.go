@@ -1,8 +1,12 @@
 package embedding_test
 
 import (
+	"context"
+	"math"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/paulmach/orb"
@@ -70,4 +74,88 @@ func TestModelReloadsExactly(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "model", must(embedding.Load(path)), model())
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error that says %q", err, want)
+	}
+}
+
+func second[T any](_ T, err error) error { return err }
+
+func TestNewRefusesWhatCannotBeJoined(t *testing.T) {
+	two := matrix.NewDense(2, 1)
+	wantError(t, second(embedding.New(datasets.Region, []string{"a"}, two)), "1 ids for 2 vectors")
+	wantError(t, second(embedding.New(datasets.Region, []string{"a", "a"}, two)), `both have the id "a"`)
+	wantError(t, second(embedding.New("tract", []string{"a", "b"}, two)), `"tract"`)
+	wantError(t, second(embedding.New(datasets.Region, nil, matrix.Dense{})), "no vectors")
+	two.Values[1] = float32(math.NaN())
+	wantError(t, second(embedding.New(datasets.Region, []string{"a", "b"}, two)), `"b" has a missing`)
+}
+
+func TestPoolAveragesWhatIsCentredInAUnit(t *testing.T) {
+	circles := vectors(datasets.Circle, []string{"d", "c", "b", "a"}, 100, 8, 3, 1)
+	circles.Blocks, circles.Provenance.Method = []embedding.Block{{Name: "text", To: 1}}, "mine"
+	circles.Variants = map[string]*embedding.Embedding{embedding.Untrained: vectors(datasets.Circle, []string{"a", "b"}, 10, 20)}
+	regions := must(circles.Pool(town(), datasets.Region))
+	equal(t, "ids", regions.IDs, []string{"01", "02"})
+	equal(t, "means", regions.Values, []float32{2, 8})
+	equal(t, "variant", must(regions.Variant(embedding.Untrained)).Values, []float32{15})
+	equal(t, "blocks", regions.Blocks, circles.Blocks)
+	equal(t, "summary", regions.String(), "mine: 2 regions × 1\n  pooled from 3 of 4 circles onto 2 of 3 regions")
+	equal(t, "the input's notes", circles.Provenance.Notes, nil)
+	equal(t, "circles by district", must(circles.Pool(town(), datasets.District)).Values, []float32{4})
+	equal(t, "regions by district", must(regions.Pool(town(), datasets.District)).Values, []float32{5})
+	wantError(t, second(regions.Pool(town(), datasets.Circle)), "finer")
+	wantError(t, second(vectors(datasets.Circle, []string{"z"}, 1).Pool(town(), datasets.Region)), `"z"`)
+
+	bare := &datasets.City{Regions: []datasets.Area{{ID: "01"}, {ID: "02"}}}
+	equal(t, "regions as their own circles", must(vectors(datasets.Circle, []string{"02", "01"}, 2, 1).Pool(bare, datasets.Region)).Values, []float32{1, 2})
+	wantError(t, second(regions.Pool(bare, datasets.District)), "shapes")
+}
+
+func TestPartsNameWhatThereIs(t *testing.T) {
+	wantError(t, second(model().Block("poi")), "text, photo")
+	wantError(t, second(model().Variant("best")), "untrained")
+	wantError(t, second(model().Vector("1")), `like "01"`)
+	wantError(t, second(model().Similar("01", 0)), "at least 1")
+	wantError(t, second(vectors(datasets.Region, []string{"a/1", "b/1"}, 1, 2).Within("c")), "a, b")
+	if !must(model().Variant(embedding.Untrained)).Provenance.Synthetic {
+		t.Error("a variant forgot that its data is synthetic")
+	}
+}
+
+func TestMethodFuncHidesLabelsAndIsStoredByVersion(t *testing.T) {
+	testkit.FreshStore(t)
+	city, calls := town(), 0
+	city.Targets = datasets.Table{IDs: []string{"01"}, Columns: []datasets.Column{{Name: "income", Values: []float64{1}}}}
+	embed := func(_ context.Context, city *datasets.City, _ uint64) (*embedding.Embedding, error) {
+		calls++
+		equal(t, "labels", city.Targets, datasets.Table{})
+		return model(), nil
+	}
+	for _, step := range []struct {
+		version string
+		seed    uint64
+		calls   int
+	}{{"", 1, 1}, {"", 1, 2}, {"v1", 1, 3}, {"v1", 1, 3}, {"v1", 2, 4}, {"v2", 2, 5}} {
+		e := must(embedding.MethodFunc("mine", step.version, embed).Embed(t.Context(), city, step.seed))
+		equal(t, "calls", calls, step.calls)
+		equal(t, "provenance", []any{e.Provenance.Method, e.Provenance.Seed}, []any{"mine", step.seed})
+	}
+}
+
+func TestPublishedVectorsMatchTheTidyCopies(t *testing.T) {
+	t.Setenv("CITYVEC_MIRROR", testkit.Shared(t, "mirror"))
+	for _, city := range []string{"chicago", "nyc"} {
+		for _, name := range embedding.PublishedNames(city) {
+			got, want := must(embedding.Published(t.Context(), city, name)), must(embedding.Load(testkit.Shared(t, "cities", city, "authors", name+".csv")))
+			sixDigits := func(a, b float32) bool { return math.Abs(float64(a-b)) <= 1e-5*math.Abs(float64(b)) }
+			if !slices.Equal(got.IDs, want.IDs) || !slices.EqualFunc(got.Values, want.Values, sixDigits) {
+				t.Errorf("%s %s: got %v, which differs from %v", city, name, got, want)
+			}
+		}
+	}
 }

@@ -80,6 +80,10 @@ func (e *Embedding) readProvenance(path string) error {
 		return errors.New("it holds a table of results, not vectors: read it with datasets.ReadTable")
 	default:
 		e.adopt(info)
+		return nil
+	}
+	for i, id := range e.IDs { // another tool wrote them, and may have made floats of them
+		e.IDs[i] = table.CleanID(id)
 	}
 	return nil
 }
@@ -98,7 +102,7 @@ func (e *Embedding) readArray(path string) error {
 	}
 	defer ids.Close()
 	for column := idColumn(ids.Columns); ids.Next(); {
-		e.IDs = append(e.IDs, table.CleanID(ids.Name(column)))
+		e.IDs = append(e.IDs, ids.Name(column))
 	}
 	return ids.Err()
 }

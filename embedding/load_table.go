@@ -40,7 +40,7 @@ func (e *Embedding) readTable(path string) error {
 	var vector []float32
 	seen, empty := map[string]int{}, 0
 	for rows.Next() {
-		name := table.CleanID(rows.Name(id))
+		name := rows.Name(id)
 		if first, repeated := seen[name]; repeated {
 			rows.Fail(id, fmt.Errorf("the id is also that of %s: keep one row for each", rows.WhereIs(first)))
 		}

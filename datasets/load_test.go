@@ -135,7 +135,7 @@ func TestProjectedColumns(t *testing.T) {
 func TestReviewsFindTheirPOIs(t *testing.T) {
 	city := loaded(t, folderOf(t, town, contents{
 		"pois.csv":    "id,lon,lat\np1,-87.65,41.85\n",
-		"reviews.csv": "poi,lon,lat,category,rating,text\np1,,,,5,Great\n,-87.55,41.85,pub,4,Good\n,-87.55,41.85,bar,,Hm\n",
+		"reviews.csv": "poi,lon,lat,category,rating,text\np1,,,,5,Great\n,-87.55,41.85,pub,4,Good\n,-87.55,41.85,Pub|bar,,Hm\n",
 	}))
 	assertPrints(t, city.POIs, "[{p1  [-87.65 41.85] [] 0  [{5 Great []}]} {  [-87.55 41.85] [bar pub] 0  [{0 Hm []} {4 Good []}]}]")
 }

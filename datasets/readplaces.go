@@ -139,7 +139,7 @@ func attachReviews(pois []POI, reviews []placedReview) []POI {
 			if row, exists = made[review.at]; !exists {
 				row, made[review.at], pois = len(pois), len(pois), append(pois, POI{Point: review.at})
 			}
-			pois[row].Categories = slices.Compact(slices.Sorted(slices.Values(slices.Concat(pois[row].Categories, review.categories))))
+			pois[row].Categories = distinct(slices.Concat(pois[row].Categories, review.categories))
 		}
 		pois[row].Reviews = append(pois[row].Reviews, review.Review)
 	}

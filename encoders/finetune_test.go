@@ -116,7 +116,7 @@ func TestFineTuningSeparatesTheRatingsOfUnseenRestaurants(t *testing.T) {
 
 func TestFineTuningLowersTheLossOfUnseenPhotos(t *testing.T) {
 	photos := nycPhotos(t)
-	training, heldOut := photos[:1000], spread(photos[1100:], 96) // the file runs from south to north
+	training, heldOut := photos[:1000], spread(photos[1100:], 96)
 	loss := func(a, b *Node) *Node { return contrastive.InfoNCE(a, b, 0.1) }
 	const size, side = 12, 64
 	b := must(LoadPhotoBackbone(t.Context(), Pixels(side)))

@@ -16,7 +16,7 @@ import (
 )
 
 // The default recipe's training.
-var (
+const (
 	defaultEpochs, defaultSteps, defaultBatch = 20, 10, 256
 	defaultRate, defaultDropout               = 3e-3, 0.3
 	defaultTemperature                        = 0.5

@@ -20,7 +20,7 @@ const (
 )
 
 // sideWeight is the weight of counts and totals, beside 1 for a modality's main view.
-var sideWeight = 0.4
+const sideWeight = 0.4
 
 // textViews sees each circle's own description, those in its rings, and how many there are.
 func (r *run) textViews(ctx context.Context) (*views, error) {

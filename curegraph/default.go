@@ -122,8 +122,7 @@ func (r *run) codeProblem(nodes []node, start model, fixed map[string]*tensors.T
 	}
 }
 
-// withCodes sets each modality's code beside its features. A rotation then spreads them over the
-// block's columns, so that a probe's standardising does not blow up the faint components.
+// withCodes sets each modality's code beside its features.
 func (r *run) withCodes(ctx context.Context, state string, nodes []node, weights model, fixed map[string]*tensors.Tensor) (*embedding.Embedding, error) {
 	b, err := r.backend.Start(ctx)
 	if err != nil {
@@ -144,11 +143,17 @@ func (r *run) withCodes(ctx context.Context, state string, nodes []node, weights
 	var blocks []matrix.Dense
 	for m, n := range nodes {
 		both := matrix.Beside(n.features, r.balanced(state+" code of "+n.name, codes[m], codeWeight))
-		block := linalg.Product(linalg.ABt, both, linalg.Rotation(max(n.width, both.Cols)).Take(upTo(n.width)).Columns(0, both.Cols))
+		block := rotated(both, n.width)
 		linalg.Scale(block.Values, math.Sqrt(float64(n.width)/float64(3*r.Width)))
 		names, blocks = append(names, n.name), append(blocks, block)
 	}
 	vectors := r.joined(names, blocks)
-	vectors.Variants[Fused] = r.embedding(r.reduced(state+" e", vectors.Dense, r.Width))
+	vectors.Variants[Fused] = r.embedding(rotated(r.reduced(state+" e", vectors.Dense, r.Width), r.Width))
 	return vectors, nil
+}
+
+// rotated spreads x evenly over width columns, so that a probe's standardising does not blow up its
+// faint components. Distances are kept, as long as x is no wider.
+func rotated(x matrix.Dense, width int) matrix.Dense {
+	return linalg.Product(linalg.ABt, x, linalg.Rotation(max(width, x.Cols)).Take(upTo(width)).Columns(0, x.Cols))
 }

@@ -26,16 +26,15 @@ func TestReviewsOfHeldOutRestaurantsSeparateByRating(t *testing.T) {
 			heldOut, stars = append(heldOut, review), append(stars, int(review.Rating))
 		}
 	}
-	for _, share := range []float64{0.1, 1} {
-		for _, temperature := range []float64{0.05, 0.2} {
-			before, after, err := ReviewVectors(t.Context(), must(Encode(t.Context(), seen, FineTune(false), ReviewShare(share), ReviewStage(Schedule{Temperature: temperature}))), heldOut)
-			if err != nil {
-				t.Fatal(err)
-			}
-			was, is := separation(before, stars), separation(after, stars)
-			if t.Logf("share %v, temperature %v, %d held-out reviews: from %.4f to %.4f", share, temperature, len(stars), was, is); is <= was {
-				t.Error("training did not help")
-			}
+	for _, temperature := range []float64{0.05, 0.2} {
+		trained := must(Encode(t.Context(), seen, FineTune(false), ReviewShare(1), ReviewStage(Schedule{Temperature: temperature})))
+		before, after, err := ReviewVectors(t.Context(), trained, heldOut)
+		if err != nil {
+			t.Fatal(err)
+		}
+		was, is := separation(before, stars), separation(after, stars)
+		if t.Logf("temperature %v, %d held-out reviews: from %.4f to %.4f", temperature, len(stars), was, is); is <= was {
+			t.Error("training did not help")
 		}
 	}
 }

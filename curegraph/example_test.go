@@ -56,6 +56,21 @@ func ExampleBuildCircles() {
 	// b at 1.11 km, S = 1.34
 }
 
+func ExampleEncode() {
+	encoded := must(curegraph.Encode(context.Background(), datasets.Demo(1, 24), curegraph.Only(curegraph.Photos), curegraph.PhotoWidth(32)))
+	fmt.Println(encoded.Blocks, encoded.Losses[0].Stage)
+	// Output: [{photos 0 32}] photos
+}
+
+func ExampleReviewVectors() {
+	reviews := slices.Repeat([]datasets.Review{{Rating: 1, Features: []float32{1, 0.9}}, {Rating: 5, Features: []float32{0.9, 1}}}, 5)
+	city := &datasets.City{Residences: []datasets.Residence{{ID: "a"}}, POIs: []datasets.POI{{Reviews: reviews}}}
+	ctx := context.Background()
+	before, after, err := curegraph.ReviewVectors(ctx, must(curegraph.Encode(ctx, city, curegraph.ReviewShare(1))), reviews[:2])
+	fmt.Println(before.Row(0), after.Rows, err)
+	// Output: [1 0.9] 2 <nil>
+}
+
 func ExampleSimulateCases() {
 	city := &datasets.City{
 		Residences:      []datasets.Residence{{ID: "a"}},

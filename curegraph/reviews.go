@@ -83,8 +83,8 @@ func (r *run) encodeReviews(ctx context.Context, reviews reviewList) (before, af
 	before, after = from.features, weights.layer(head, after)
 	stars := pick(reviews.stars, checked)
 	if was := separation(before.Take(checked), stars); !r.applying && !math.IsNaN(was) {
-		r.notes = append(r.notes, fmt.Sprintf("training on %d reviews took the mean cosine within a rating, less that between ratings, from %.3f to %.3f on %d others",
-			len(trained), was, separation(after.Take(checked), stars), len(checked)))
+		r.note(ctx, "training on %d reviews took the mean cosine within a rating, less that between ratings, from %.4f to %.4f on %d others",
+			len(trained), was, separation(after.Take(checked), stars), len(checked))
 	}
 	return before, after, nil
 }

@@ -23,8 +23,11 @@ type Tensor struct {
 // Tensors reads a model's weights by name, each only when it is asked for.
 type Tensors struct {
 	readers map[string]func() (Tensor, error)
-	Close   func() error
+	release func() error
 }
+
+// Close ends the reading. Weights that were read stay valid.
+func (t Tensors) Close() error { return t.release() }
 
 // Tensors opens the model's weights. Names lose the prefix that a task head gives them, such as
 // "bert." in a masked language model, and old names for layer norms are brought up to date.

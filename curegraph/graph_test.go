@@ -8,6 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gomlx/compute"
+	"github.com/gomlx/gomlx/core/autodiff"
+	. "github.com/gomlx/gomlx/core/graph"
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/datasets"
@@ -96,6 +99,27 @@ func TestPackedBlocksHoldExactlyTheGraph(t *testing.T) {
 			testkit.Close(t, "adjacency", adjacency.Values, want.Values, 1e-4)
 		}
 	}
+}
+
+func TestTheShortGradientOfPropagationIsTheAutomaticOne(t *testing.T) {
+	rng := fit.Random(1, "")
+	c, present := randomCircles(t, rng, 70, 3, 15), matrix.NewDense(70, 2)
+	for node := range present.Values {
+		present.Values[node] = float32(min(1, rng.IntN(6)))
+	}
+	batches := newBatcher(c, present, 3, 1, 0)
+	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
+		inputs := append(batches.tensors(batches.deal(0)[0]), fit.Tensor(fit.Normal(rng, 2*batches.rows, 5, 1)))
+		got := call(b, func(in []*Node) (gradients []*Node) {
+			edges, x := edgesOf(in), in[graphInputs]
+			p := edges.normalised(edges.adjacency(x))
+			for _, y := range []*Node{edges.propagateFixed(p, x), edges.Propagate(StopGradient(p), x)} {
+				gradients = append(gradients, autodiff.Gradient(ReduceAllSum(Exp(y)), x)...)
+			}
+			return gradients
+		}, inputs...)
+		testkit.Close(t, "gradient", got[0].Values, got[1].Values, 1e-4)
+	})
 }
 
 func cosineOf(a, b []float32) float64 {

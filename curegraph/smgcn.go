@@ -55,6 +55,13 @@ func (e Edges) Propagate(weights, x *Node) *Node {
 	return e.Collect(Einsum("bts,bsc->btc", weights, e.Sources(x)))
 }
 
+// propagateFixed is Propagate for symmetric weights that pass no gradient. The gradient of x is then
+// one more propagation, which saves automatic differentiation's large transposes.
+func (e Edges) propagateFixed(weights, x *Node) *Node {
+	carrier := IdentityWithCustomGradient(x, func(_, v *Node) *Node { return e.Propagate(weights, v) })
+	return Add(StopGradient(e.Propagate(weights, x)), Sub(carrier, StopGradient(x)))
+}
+
 // pairs multiplies what each edge's two ends have in x.
 func (e Edges) pairs(x *Node) *Node { return Einsum("btc,bsc->bts", e.Targets(x), e.Sources(x)) }
 
@@ -107,9 +114,6 @@ func (n smgcn) Weights(rng *rand.Rand, width int) map[string]matrix.Dense {
 
 func (n smgcn) Forward(weights map[string]*Node, nodes *Node, edges Edges, dropout func(*Node) *Node) *Node {
 	p := edges.normalised(edges.adjacency(nodes))
-	if !n.EdgeGradients {
-		p = StopGradient(p)
-	}
 	h := nodes
 	for k := 1; k <= n.Layers; k++ {
 		h = n.layer(k, edges, p, dropout(h), nodes, weights[fmt.Sprint("layer ", k)])
@@ -119,7 +123,11 @@ func (n smgcn) Forward(weights map[string]*Node, nodes *Node, edges Edges, dropo
 
 // layer is Eq. 17. GoMLX computes what the layers have in common only once.
 func (n smgcn) layer(k int, edges Edges, p, h, start, w *Node) *Node {
-	mixed := Add(edges.Propagate(MulScalar(p, 1-n.Alpha), h), MulScalar(start, n.Alpha))
+	propagate := edges.propagateFixed
+	if n.EdgeGradients {
+		propagate = edges.Propagate
+	}
+	mixed := Add(propagate(MulScalar(p, 1-n.Alpha), h), MulScalar(start, n.Alpha))
 	beta := math.Log(n.Eta/float64(k) + 1)
 	identity := DiagonalWithValue(Scalar(w.Graph(), w.DType(), 1-beta), w.Shape().Dim(0))
 	h = MatMul(mixed, Add(identity, MulScalar(w, beta)))

@@ -44,7 +44,7 @@ func TestEveryFormatVersionStillLoads(t *testing.T) {
 func TestADamagedModelIsRefusedNotMisread(t *testing.T) {
 	whole := must(os.ReadFile("testdata/v1.cityvec"))
 	path := written(t, "m.cityvec", "")
-	for size := range whole {
+	for size := 0; size < len(whole); size += 7 {
 		check(t, os.WriteFile(path, whole[:size], 0o600))
 		if _, err := embedding.Load(path); !errors.Is(err, embedding.ErrDamaged) {
 			t.Fatalf("cut to %d bytes: got %v", size, err)

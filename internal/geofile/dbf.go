@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -129,11 +128,5 @@ func (f dbfField) value(text string) string {
 	case f.kind == 'D' && len(text) == 8:
 		return text[:4] + "-" + text[4:6] + "-" + text[6:]
 	}
-	if number, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, ".eE") {
-		return formatFloat(number)
-	}
-	return text
+	return plainNumber(text)
 }
-
-// formatFloat writes no exponent and no padding, so that an id stored as a float stays that id.
-func formatFloat(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }

@@ -1,5 +1,6 @@
 // Package geofile reads files of polygons and points: GeoJSON, Shapefile (zipped too), GeoPackage
-// and GeoParquet. Whatever the format, attributes come back as exact text and shapes in WGS84.
+// and, from the rows that package table reads, GeoParquet. Whatever the format, attributes come
+// back as text that keeps every digit, and shapes in WGS84.
 package geofile
 
 import (

@@ -68,6 +68,14 @@ func TestSpellingsOfGeoJSONAgree(t *testing.T) {
 	}
 }
 
+func TestAnIDStoredAsAFloatKeepsItsDigits(t *testing.T) {
+	for text, want := range map[string]string{"17031010100.000": "17031010100", "1.70310101000E+10": "17031010100", "1.7E+10": "1.7E+10", "100": "100", "-0.50": "-0.5", "0.0": "0"} {
+		if layer, err := readFiles(t, Options{}, "a.json", edited("12345678901234567890", text)); err != nil || layer.Rows[0][0] != want {
+			t.Errorf("%s: got %+v, %v", text, layer, err)
+		}
+	}
+}
+
 func TestFeatureIDsDoNotHideRealOnes(t *testing.T) {
 	for id, want := range map[string][]string{`"0"`: {"GEOID", "name", "fid"}, `"way/7"`: {"GEOID", "name", "id"}} {
 		layer, err := readFiles(t, Options{}, "a.json", edited(`"id"`, `"GEOID"`, `"properties"`, `"id":`+id+`,"properties"`))

@@ -203,7 +203,7 @@ func (r *geoJSON) value() (string, error) {
 		return "", err
 	}
 	if token.Kind() == '0' {
-		return strings.TrimSuffix(token.String(), ".0"), nil // as the other formats spell a whole float
+		return plainNumber(token.String()), nil
 	}
 	return token.String(), nil
 }

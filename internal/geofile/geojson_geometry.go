@@ -2,6 +2,7 @@ package geofile
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/paulmach/orb"
 )
@@ -16,9 +17,9 @@ func (r *geoJSON) geometry() (orb.Geometry, error) {
 
 func (o object) shape() (orb.Geometry, error) {
 	switch {
-	case o.kind == "GeometryCollection":
+	case strings.EqualFold(o.kind, "GeometryCollection"):
 		return collect(o.members), nil
-	case o.kind == "Feature" || o.kind == "" && o.coordinates.depth == 0:
+	case strings.EqualFold(o.kind, "Feature") || o.kind == "" && o.coordinates.depth == 0:
 		return o.geometry, nil
 	}
 	return o.coordinates.geometry(o.kind)

@@ -25,7 +25,7 @@ TEMPLATE = """{% extends "index.html.j2" %}
 </div>
 {% endblock %}
 {% block html_head_css %}{{ super() }}
-<style>main { max-width: 1100px; margin: auto; }</style>
+<style>main { max-width: 1400px; margin: auto; }</style>
 {% endblock %}"""
 
 

@@ -2,17 +2,24 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/cityvec/cityvec/baselines"
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/m3g"
 )
 
-const methodNames = "m3g or curegraph"
+const methodNames = "m3g, curegraph, urban2vec, gae, line, node2vec, gat, mvgjr or musecl"
+
+var baselineMethods = map[string]func(...baselines.Option) embedding.Method{
+	"urban2vec": baselines.Urban2Vec, "gae": baselines.GAE, "line": baselines.LINE, "node2vec": baselines.Node2Vec,
+	"gat": baselines.GAT, "mvgjr": baselines.MVGJR, "musecl": baselines.MuseCL,
+}
 
 // choose returns the method that the flags describe, and the level of its vectors.
-func (f embedFlags) choose(*datasets.City) (embedding.Method, datasets.Level, error) {
+func (f embedFlags) choose(city *datasets.City) (embedding.Method, datasets.Level, error) {
 	if f.recipe != "default" && f.recipe != "paper" {
 		return nil, "", fmt.Errorf("--recipe is %q: give paper or default", f.recipe)
 	}
@@ -23,7 +30,24 @@ func (f embedFlags) choose(*datasets.City) (embedding.Method, datasets.Level, er
 	case "curegraph":
 		return curegraph.Method(recipeAndEpochs(f, curegraph.Paper, curegraph.Epochs)...), datasets.Circle, f.refuse("edges", "start")
 	}
-	return nil, "", fmt.Errorf("--method is %q: give %s", f.method, methodNames)
+	if baselineMethods[f.method] == nil {
+		return nil, "", fmt.Errorf("--method is %q: give %s", f.method, methodNames)
+	}
+	return f.baseline(city)
+}
+
+// baseline trains on circles when asked to or when it must, and otherwise on regions.
+func (f embedFlags) baseline(city *datasets.City) (embedding.Method, datasets.Level, error) {
+	options, level, ignored := recipeAndEpochs(f, baselines.Paper, baselines.Epochs), datasets.Region, []string{"start"}
+	if f.level == string(datasets.Circle) || f.method == "gat" || len(city.Regions) == 0 {
+		options, level = append(options, baselines.OnCircles()), datasets.Circle
+	}
+	if !slices.Contains([]string{"gae", "line", "node2vec"}, f.method) {
+		ignored = append(ignored, "edges")
+	} else if f.given("edges") {
+		options = append(options, baselines.Edges(f.edges...))
+	}
+	return baselineMethods[f.method](options...), level, f.refuse(ignored...)
 }
 
 func (f embedFlags) m3g() (embedding.Method, error) {

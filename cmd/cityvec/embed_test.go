@@ -29,12 +29,16 @@ func runEmbed(t *testing.T, args ...string) (notes []string, trained bool, err e
 	return notes, trained, err
 }
 
-// smallCity saves a city without photos or descriptions, which would need a pretrained model.
+// smallCity saves a city that needs no pretrained model: its photos have features, and it has no texts.
 func smallCity(t *testing.T) (*datasets.City, string) {
 	t.Helper()
 	testkit.FreshStore(t)
+	t.Setenv("CITYVEC_BACKEND", "go") // which compiles at once
 	city, folder := datasets.Demo(1, 30), filepath.Join(t.TempDir(), "town")
-	city.Photos = nil
+	city.POIs, city.POICounts = nil, nil
+	for k := range city.Photos {
+		city.Photos[k].Image = nil
+	}
 	for i := range city.Residences {
 		city.Residences[i].Text = ""
 	}
@@ -55,6 +59,13 @@ func TestEmbedWritesWhatTheFlagsAskFor(t *testing.T) {
 		{start, "--recipe paper --epochs 1 --edges=", datasets.Region, 200},
 		{"a.cityvec", "--recipe paper --epochs 1 --edges dist --level district --start " + start, datasets.District, 400},
 		{"b.cityvec", "--method curegraph --recipe paper --epochs 0 --variant e --level region", datasets.Region, 128},
+		{"c.csv", "--method urban2vec --epochs 1", datasets.Region, 200},
+		{"d.csv", "--method gae --epochs 1 --edges dist,mob --level district", datasets.District, 200},
+		{"e.csv", "--method line --epochs 1 --level circle", datasets.Circle, 128},
+		{"f.csv", "--method node2vec --epochs 1 --variant untrained", datasets.Region, 200},
+		{"g.csv", "--method gat --epochs 1", datasets.Circle, 128},
+		{"h.csv", "--method mvgjr --epochs 1 --recipe paper", datasets.Region, 200},
+		{"i.csv", "--method musecl --epochs 1 --level circle", datasets.Circle, 128},
 	} {
 		if c.out != start {
 			c.out = filepath.Join(t.TempDir(), c.out)
@@ -89,6 +100,8 @@ func TestEmbedRefusesBeforeTraining(t *testing.T) {
 		"-o v.csv --start absent.csv":                "absent.csv",
 		"-o v.csv --method curegraph --edges dist":   "--edges has no effect",
 		"-o v.csv --method curegraph --start in.csv": "--start has no effect",
+		"-o v.csv --method line --start in.csv":      "--start has no effect",
+		"-o v.csv --method mvgjr --edges mob":        "--edges has no effect",
 	} {
 		if _, trained, err := runEmbed(t, append(strings.Fields(flags), folder)...); err == nil || !strings.Contains(err.Error(), cause) || trained {
 			t.Errorf("%s: trained %v, and got %v; want an error about %s", flags, trained, err, cause)

@@ -160,8 +160,8 @@ func TestOptionsApplyToACatalogueCity(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if tiled := loaded(t, "benchmark:nyc", With(Files{})); len(tiled.Regions) != 180 {
-		t.Errorf("an empty change left %d regions", len(tiled.Regions))
+	if tiled := loaded(t, "benchmark:nyc", OnTiles(1000)); math.Abs(spatial.AreaKm2(tiled.Regions[0].Shape)-1) > 0.02 {
+		t.Errorf("a tile covers %v km²", spatial.AreaKm2(tiled.Regions[0].Shape))
 	}
 }
 

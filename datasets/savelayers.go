@@ -210,7 +210,11 @@ func (w *saver) saveFurtherLayers() {
 		if len(content) == 0 {
 			content = []field{textField("word", func(i int) string { return items[i].Word }), numberField("count", func(i int) float64 { return items[i].Count })}
 		}
-		w.table(add(layer.Name, Points, len(items)), len(items), slices.Concat(positionFields(func(i int) orb.Point { return items[i].Point }),
+		var position []field // none for a layer known only by region, whose items are not at (0, 0)
+		if slices.ContainsFunc(items, func(item Item) bool { return item.Region == "" || item.Point != orb.Point{} }) {
+			position = positionFields(func(i int) orb.Point { return items[i].Point })
+		}
+		w.table(add(layer.Name, Points, len(items)), len(items), slices.Concat(position,
 			[]field{textField("region", func(i int) string { return items[i].Region })}, content))
 	}
 	for _, layer := range w.LinkLayers {

@@ -102,7 +102,8 @@ func albers(e ellipsoid, p parameters) inverse {
 	pole := e.zoneArea(math.Pi / 2)
 	return func(x, y float64) (float64, float64) {
 		radius, east := unroll(x, origin-y, cone)
-		return east, e.fromAuthalic(math.Asin((c - math.Pow(radius*cone/e.a, 2)) / cone / pole))
+		radius *= cone / e.a
+		return east, e.fromAuthalic(math.Asin((c - radius*radius) / cone / pole))
 	}
 }
 

@@ -29,9 +29,9 @@ type fault func(w http.ResponseWriter, r *http.Request, content []byte)
 var faults = map[string]fault{
 	"cut off": func(w http.ResponseWriter, _ *http.Request, content []byte) {
 		w.Header().Set("Content-Length", strconv.Itoa(len(content)))
-		w.Write(content[:len(content)/2])
+		_, _ = w.Write(content[:len(content)/2])
 	},
-	"altered": func(w http.ResponseWriter, _ *http.Request, content []byte) { w.Write(append(content[1:], '!')) },
+	"altered": func(w http.ResponseWriter, _ *http.Request, content []byte) { _, _ = w.Write(append(content[1:], '!')) },
 	"503":     func(w http.ResponseWriter, _ *http.Request, _ []byte) { w.WriteHeader(http.StatusServiceUnavailable) },
 }
 
@@ -114,7 +114,7 @@ func TestAMissingFileIsNotAskedForAgain(t *testing.T) {
 func TestStopsWaitingForASilentServer(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	file, _ := serve(t, 99, func(w http.ResponseWriter, r *http.Request, content []byte) {
-		w.Write(content[:9000])
+		_, _ = w.Write(content[:9000])
 		interrupt()
 		<-r.Context().Done()
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/m3g"
 )
 
@@ -168,6 +169,23 @@ func TestTrainingFindsPlantedGroups(t *testing.T) {
 		}
 		if curve := e.Losses[len(e.Losses)-1].Losses; purity(e) < 0.95 || curve[len(curve)-1] >= curve[0] {
 			t.Errorf("%s: purity %.2f, and the losses %.3g", method.Name(), purity(e), curve)
+		}
+	}
+}
+
+// With the plain identity as input, a dense graph can end with every hidden unit off.
+func TestGAEKeepsItsHiddenLayerAliveOnADenseGraph(t *testing.T) {
+	city, err := datasets.Load(t.Context(), testkit.Shared(t, "cities", "chicago"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, recipe := range []baselines.Option{nil, baselines.Paper()} {
+		e, err := baselines.GAE(recipe, baselines.Epochs(25)).Embed(t.Context(), city, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if dead := slices.Max(e.Values) < 1e-3; dead != (recipe != nil) || dead != strings.Contains(e.String(), "died") {
+			t.Errorf("the largest value is %v in %v", slices.Max(e.Values), e)
 		}
 	}
 }

@@ -99,7 +99,8 @@ func TestAGroupsLossIsTheSumOverItsPairs(t *testing.T) {
 	ones, all := model.weights()
 	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
 		agree(t, b, func(x []*Node) *Node {
-			return groupEntropy(ExpandAxes(x[0], 0), ExpandAxes(x[1], 0), constant(x[0].Graph(), ones), constant(x[0].Graph(), all))
+			loss, _ := groupEntropy(ExpandAxes(x[0], 0), ExpandAxes(x[1], 0), constant(x[0].Graph(), ones), constant(x[0].Graph(), all))
+			return loss
 		}, func(x []*Node) *Node {
 			dot := func(i, j int) *Node { return ReduceAllSum(Mul(Slice(x[0], AxisElem(i)), Slice(x[1], AxisElem(j)))) }
 			sum := ScalarZero(x[0].Graph(), x[0].DType())

@@ -10,6 +10,7 @@ import (
 	"github.com/cityvec/cityvec/contrastive"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/linalg"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -18,10 +19,17 @@ const gaeLimit, gaeMinutes = 6000, 4
 // GAE is Kipf and Welling's graph autoencoder. Two graph convolutions, Z = P·ReLU(P·W₀)·W₁, learn to
 // reproduce the unweighted graph as sigmoid(Z·Zᵀ). The hidden layer is twice the width, and an epoch
 // is one step of Adam at 0.01 over all pairs, of which there are 200. It refuses more than 6,000 units.
+//
+// On a dense graph, the first steps can switch off every hidden unit for good. So the input is the identity
+// less its part along P's leading eigenvector, which leaves each unit active on some nodes. [Paper] takes the
+// plain identity.
 func GAE(opts ...Option) embedding.Method {
 	return method{name: "GAE", options: opts, reads: []string{"Edges"}, train: func(r *run, ctx context.Context) (vectors, error) {
 		if err := r.refuseAbove(gaeLimit, gaeMinutes); err != nil {
 			return vectors{}, err
+		}
+		if !r.Paper {
+			r.provenance.Recipe = "default"
 		}
 		return r.onGraphs(ctx, r.gae)
 	}}
@@ -31,8 +39,12 @@ func (r *run) gae(ctx context.Context, g network) (vectors, error) {
 	rng, hidden := r.random(g.name), 2*r.width
 	ones, all := balance(g.edges)
 	encode := func(s *fit.Scope) *Node {
-		p := s.Fixed["propagation"] // dense, since the loss is quadratic anyway and products are fast
-		return MatMul(p, MatMul(MaxScalar(MatMul(p, s.Weights["first"]), 0), s.Weights["second"]))
+		p, first := s.Fixed["propagation"], s.Weights["first"] // P is dense, since the loss is quadratic anyway
+		if !r.Paper {
+			v := Const(s.Graph, leadingVector(g.edges))
+			first = Sub(first, Einsum("i,h->ih", v, Einsum("i,ih->h", v, first)))
+		}
+		return MatMul(p, MatMul(MaxScalar(MatMul(p, first), 0), s.Weights["second"]))
 	}
 	p := fit.Problem{
 		Epochs: valueOr(r.Epochs, 200), Steps: 1, Rate: fit.Constant(valueOr(r.Rate, 0.01)),
@@ -44,7 +56,20 @@ func (r *run) gae(ctx context.Context, g network) (vectors, error) {
 	if err != nil {
 		return vectors{}, err
 	}
-	return r.apply(ctx, p, result, [][]*tensors.Tensor{nil}, encode)
+	z, err := r.apply(ctx, p, result, [][]*tensors.Tensor{nil}, encode)
+	if err == nil && r.Paper && linalg.SumSquares(z.trained.Values) < 1e-3*linalg.SumSquares(z.untrained.Values) {
+		r.note(ctx, "the hidden layer died, so the vectors are all near zero; the default recipe prevents this")
+	}
+	return z, err
+}
+
+// leadingVector is P's leading eigenvector: the roots of the degrees in A + I, at unit length.
+func leadingVector(edges matrix.Sparse) []float32 {
+	v := make([]float32, edges.Rows)
+	for i := range v {
+		v[i] = float32(math.Sqrt(float64(edges.Starts[i+1]-edges.Starts[i]+1) / float64(len(edges.Values)+edges.Rows)))
+	}
+	return v
 }
 
 // looped returns A + I for the unweighted graph.

@@ -8,8 +8,8 @@ import (
 	"github.com/cityvec/cityvec/matrix"
 )
 
-// Node2Vec is the method of Grover and Leskovec: LINE's second-order loss on all pairs that lie within
-// a window on biased random walks. An epoch is one walk from each node, of which there are 10, while
+// Node2Vec is the method of Grover and Leskovec: LINE's second-order loss on the pairs that lie within
+// a window on biased random walks, the nearer counting more. An epoch is one walk from each node, of which there are 10, while
 // the rate falls from 0.025. [Walks] and [Bias] shape the walks.
 func Node2Vec(opts ...Option) embedding.Method {
 	return method{name: "node2vec", options: opts, reads: []string{"Edges", "Negatives", "Walks", "Bias"}, train: func(r *run, ctx context.Context) (vectors, error) {
@@ -36,18 +36,19 @@ func (r *run) node2vec(ctx context.Context, g network) (vectors, error) {
 		return vectors{}, err
 	}
 	return r.skipGram(ctx, "walks on "+g.name, skipGram{
-		pattern: window(r.WalkLength, r.Window), shared: 48, negatives: r.Negatives, noise: visits,
+		pattern: window(r.WalkLength, r.Window), shared: 80, negatives: r.Negatives, noise: visits,
 		epochs: valueOr(r.Epochs, 10), groups: len(starts), rate: valueOr(r.Rate, skipGramRate), draw: walk,
 	}, r.width)
 }
 
-// window pairs the positions of a sequence that are at most reach apart.
+// window pairs the positions of a sequence that are at most reach apart. A pair's weight is the chance that
+// word2vec, which the authors' node2vec calls and which shrinks each window at random, would take it.
 func window(length, reach int) matrix.Dense {
 	pattern := matrix.NewDense(length, length)
 	for i := range length {
 		for j := max(0, i-reach); j < min(length, i+reach+1); j++ {
 			if j != i {
-				pattern.Row(i)[j] = 1
+				pattern.Row(i)[j] = float32(reach+1-max(i-j, j-i)) / float32(reach)
 			}
 		}
 	}

@@ -34,7 +34,7 @@ type choices struct {
 
 var defaults = choices{Negatives: 5, WalkLength: 80, Window: 10, P: 1, Q: 1}
 
-// Paper asks for the published settings. Only [MVGJR] departs from them by default.
+// Paper asks for the published settings. Only [GAE] and [MVGJR] depart from them by default.
 func Paper() Option { return func(s *settings) { s.Paper = true } }
 
 // OnCircles embeds living circles, which it draws, links and encodes as CureGraph's paper recipe does

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
@@ -15,10 +16,10 @@ import (
 const (
 	skipGramRate = 0.025
 
-	// A step adds up what pair-by-pair descent would do in turn, which overshoots where one row is in
-	// very many pairs: above 2, its rate times its number of pairs can flip and grow it at every step. So
-	// that product is held to this, and the bound falls with the root of the rate, so that such rows settle.
-	maxStride = 1.5
+	// A step adds up what pair-by-pair descent would do in turn. Where the rate times the summed errors of
+	// a row's pairs passes √2, that can flip and grow the row at every step. So the product is held to this,
+	// and the bound falls with the root of the rate, so that such rows settle.
+	maxStride = 1
 )
 
 // skipGram is descent on −ln sigmoid(u_i·v_j) − Σ_n ln sigmoid(−u_i·v_n), which LINE and node2vec share.
@@ -27,7 +28,7 @@ const (
 // negatives, weighted so that each pair's expected loss is unchanged. One batched product then scores
 // everything, and a row is read once for all its pairs.
 type skipGram struct {
-	pattern   matrix.Dense // anchors × contexts: 1 where they form a pair
+	pattern   matrix.Dense // anchors × contexts: the weight of each pair
 	shared    int          // negatives drawn per group
 	negatives int          // negatives per pair
 	noise     []float64    // each node's frequency; negatives follow its 0.75th power
@@ -43,12 +44,12 @@ type skipGram struct {
 // problem starts from word2vec's values. The first rows of its table are u, one for each node.
 func (s skipGram) problem(rng *rand.Rand, width int) fit.Problem {
 	nodes, anchors, others := len(s.noise), s.pattern.Rows, s.pattern.Cols+s.shared
-	size := max(1, min(nodes/(2*anchors), 32, s.groups)) // groups per step: few enough that rows seldom repeat
+	size := max(1, min(nodes/(4*anchors), 32, s.groups)) // groups per step: few enough that rows seldom repeat
 	ones, all := s.weights()
 	pairs := float64(size) * total(ones.Values)
 	p := fit.Problem{
 		Epochs: s.epochs, Steps: (s.groups + size - 1) / size, SGD: true, Together: max(1, 1<<24/(size*(anchors+others)*width)),
-		Table: uniform(rng, nodes, width, 0.5/float64(width)),
+		Table: uniform(rng, nodes, width, 1/float64(width)),
 		Fixed: map[string]*tensors.Tensor{"ones": fit.Tensor(ones), "all": fit.Tensor(all)},
 	}
 	offset := 0
@@ -60,7 +61,7 @@ func (s skipGram) problem(rng *rand.Rand, width int) fit.Problem {
 	for i, frequency := range s.noise {
 		odds[i] = float32(math.Pow(frequency, 0.75))
 	}
-	noise, loads := contrastive.NewWeighted(odds), margins(all)
+	noise := contrastive.NewWeighted(odds)
 	p.Draw = func(rng *rand.Rand, epoch, step int) fit.Batch {
 		u, v := make([]int32, size*anchors), make([]int32, size*others)
 		for g := range size {
@@ -70,27 +71,31 @@ func (s skipGram) problem(rng *rand.Rand, width int) fit.Problem {
 				drawn[k] = noise.Draw(rng)
 			}
 		}
-		rows := [][]int32{u, shifted(v, offset)}
-		limit := maxStride / math.Sqrt(s.rate*p.Rate(epoch, step)/pairs)
-		return fit.Batch{Rows: rows, Inputs: damping(rows, loads, p.Table.Rows, limit)}
+		v, limit := shifted(v, offset), maxStride/math.Sqrt(s.rate*p.Rate(epoch, step)/pairs)
+		return fit.Batch{Rows: [][]int32{u, v}, Inputs: []*tensors.Tensor{fit.Indices(u), fit.Indices(v), tensors.FromValue([][]float32{{float32(limit)}})}}
 	}
 	p.Loss = func(scope *fit.Scope) *Node {
+		var factors []*Node // set before any gradient is built
 		group := func(k int) *Node {
-			damped := IdentityWithCustomGradient(scope.Rows[k], func(_, v *Node) *Node { return Mul(v, scope.Inputs[k]) })
+			damped := IdentityWithCustomGradient(scope.Rows[k], func(_, v *Node) *Node { return Mul(v, factors[k]) })
 			return Reshape(damped, size, -1, width)
 		}
-		return DivScalar(groupEntropy(group(0), group(1), scope.Fixed["ones"], scope.Fixed["all"]), pairs)
+		loss, errors := groupEntropy(group(0), group(1), scope.Fixed["ones"], scope.Fixed["all"])
+		factors = damping(errors, scope.Inputs[:2], p.Table.Rows, scope.Inputs[2])
+		return DivScalar(loss, pairs)
 	}
 	return p
 }
 
 // groupEntropy has the gradient of the summed loss of groups × rows × width vectors. Its value, which
-// only the curve needs and whose logarithms are slow, is estimated from the first group.
-func groupEntropy(u, v, ones, all *Node) *Node {
+// only the curve needs and whose logarithms are slow, is estimated from the first group. It also returns
+// each pair's weighted error.
+func groupEntropy(u, v, ones, all *Node) (loss, errors *Node) {
 	logits := Einsum("gad,gcd->gac", u, v)
 	ones, all = ExpandAxes(ones, 0), ExpandAxes(all, 0)
 	value := MulScalar(entropy(Slice(logits, AxisRange(0, 1)), ones, all), logits.Shape().Dim(0))
-	return withSlope(value, logits, entropySlope(logits, ones, all))
+	slope := entropySlope(logits, ones, all)
+	return withSlope(value, logits, slope), Abs(slope)
 }
 
 // weights returns those of entropy for a group: anchors × (contexts, then negatives).
@@ -103,31 +108,15 @@ func (s skipGram) weights() (ones, all matrix.Dense) {
 	return matrix.Beside(s.pattern, none), matrix.Beside(s.pattern, zeros)
 }
 
-// margins returns the totals of a matrix's rows, and those of its columns.
-func margins(m matrix.Dense) [][]float32 {
-	rows, cols := make([]float32, m.Rows), make([]float32, m.Cols)
-	for k, v := range m.Values {
-		rows[k/m.Cols] += v
-		cols[k%m.Cols] += v
-	}
-	return [][]float32{rows, cols}
-}
-
-// damping returns a factor on the gradient of each read, so that no row counts for more than limit pairs.
-// Loads gives the pairs of each read in a group.
-func damping(reads [][]int32, loads [][]float32, tableRows int, limit float64) (factors []*tensors.Tensor) {
-	sums := make([]float32, tableRows)
+// damping returns a factor on the gradient of each read of u and of v, so that the errors of no row of
+// the table count for more than limit.
+func damping(errors *Node, reads []*Node, tableRows int, limit *Node) (factors []*Node) {
+	sums := Zeros(errors.Graph(), shapes.Make(errors.DType(), tableRows, 1))
 	for k, rows := range reads {
-		for at, row := range rows {
-			sums[row] += loads[k][at%len(loads[k])]
-		}
+		sums = ScatterSum(sums, rows, Reshape(ReduceSum(errors, 2-k), -1, 1), false, false)
 	}
 	for _, rows := range reads {
-		column := matrix.NewDense(len(rows), 1)
-		for at, row := range rows {
-			column.Values[at] = min(1, float32(limit)/sums[row])
-		}
-		factors = append(factors, fit.Tensor(column))
+		factors = append(factors, Div(limit, Max(Gather(sums, rows), limit)))
 	}
 	return factors
 }

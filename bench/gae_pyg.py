@@ -1,8 +1,8 @@
 """GAE by PyTorch Geometric, with the settings of baselines.GAE.
 
-gae_pyg.py gae|gae-sampled CITY|CITY.npz OUT.csv
+gae_pyg.py gae|gae-paper CITY|CITY.npz OUT.csv
 
-gae scores all pairs, as cityvec does; gae-sampled uses the library's own loss, which samples the zeros.
+gae-paper feeds the plain identity; gae takes away its part along the propagation matrix's leading eigenvector.
 It prints its training time last, which leaves out imports and reading.
 """
 import time
@@ -22,21 +22,20 @@ class Encoder(torch.nn.Module):
         return self.second(self.first(x, edges).relu(), edges)
 
 
-args, ids, weights = mobility.read("gae", "gae-sampled")
+args, ids, weights = mobility.read("gae", "gae-paper")
 started = time.perf_counter()
 torch.manual_seed(0)
-adjacency, identity = torch.tensor(weights > 0).float(), torch.eye(len(ids))
-sparse, pairs, target = adjacency.to_sparse_csr(), adjacency.nonzero().T, adjacency + identity
+adjacency, x = torch.tensor(weights > 0).float(), torch.eye(len(ids))
+sparse, target = adjacency.to_sparse_csr(), adjacency + x
+if args.method == "gae":
+    leading = (target.sum(1) / target.sum()).sqrt()
+    x = x - leading.outer(leading)
 balance = torch.where(target > 0, 0.5 / target.sum(), 0.5 / (1 - target).sum())
 model = GAE(Encoder(len(ids)))
 adam = torch.optim.Adam(model.parameters(), 0.01)
 for _ in range(200):
     adam.zero_grad()
-    z = model.encode(identity, sparse)
-    if args.method == "gae":
-        logits = model.decoder.forward_all(z, sigmoid=False)
-        torch.nn.functional.binary_cross_entropy_with_logits(logits, target, balance, reduction="sum").backward()
-    else:
-        model.recon_loss(z, pairs).backward()
+    logits = model.decoder.forward_all(model.encode(x, sparse), sigmoid=False)
+    torch.nn.functional.binary_cross_entropy_with_logits(logits, target, balance, reduction="sum").backward()
     adam.step()
-mobility.write(args.out, ids, model.encode(identity, sparse).detach().numpy(), time.perf_counter() - started)
+mobility.write(args.out, ids, model.encode(x, sparse).detach().numpy(), time.perf_counter() - started)

@@ -1,10 +1,9 @@
 """node2vec by PecanPy, and LINE one edge at a time by Numba, with the settings of package baselines.
 
-skipgram_pecanpy.py node2vec|node2vec-stock|line CITY|CITY.npz OUT.csv
+skipgram_pecanpy.py node2vec|line CITY|CITY.npz OUT.csv
 
-node2vec trains on every pair within 10 steps, as cityvec does. node2vec-stock keeps gensim's defaults, which shrink
-windows at random and skip frequent nodes. PecanPy needs NumPy 1, so give it an environment of its own, with pandas,
-and pack the city with city.py. It prints its training time last, which leaves out imports and reading.
+PecanPy needs NumPy 1, so give it an environment of its own (pip install pecanpy 'numpy<2' 'pandas<3'), and pack
+the city with city.py. It prints its training time last, which leaves out imports and reading.
 """
 import os
 import time
@@ -20,11 +19,10 @@ WIDTH, NEGATIVES, RATE, DRAWS = 200, 5, 0.025, 100
 CORES = os.cpu_count() or 1
 
 
-def node2vec(weights: Array, stock: bool) -> Array:
+def node2vec(weights: Array) -> Array:
     names = [str(i) for i in range(len(weights))]
     walks = PreCompFirstOrder.from_mat(weights, names, p=1, q=1, workers=CORES, random_state=0).simulate_walks(10, 80)
-    every_pair = {} if stock else {"shrink_windows": False, "sample": 0}
-    model = Word2Vec(walks, vector_size=WIDTH, window=10, sg=1, min_count=0, epochs=1, workers=CORES, seed=0, **every_pair)
+    model = Word2Vec(walks, vector_size=WIDTH, window=10, sg=1, min_count=0, epochs=1, workers=CORES, seed=0)
     return model.wv[names]
 
 
@@ -55,7 +53,7 @@ def line(weights: Array) -> Array:
     return np.hstack([half / np.linalg.norm(half, axis=1, keepdims=True) for half in (first, second)])
 
 
-args, ids, graph = mobility.read("node2vec", "node2vec-stock", "line")
+args, ids, graph = mobility.read("node2vec", "line")
 started = time.perf_counter()
-vectors = line(graph) if args.method == "line" else node2vec(graph, args.method == "node2vec-stock")
+vectors = line(graph) if args.method == "line" else node2vec(graph)
 mobility.write(args.out, ids, vectors, time.perf_counter() - started)

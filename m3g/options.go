@@ -20,9 +20,9 @@ func Seed(seed uint64) Option { return func(s *settings) { s.Seed = seed } }
 // Epochs sets the length of the last stage. Zero skips that stage's training.
 func Epochs(n int) Option { return func(s *settings) { s.Epochs = &n } }
 
-// Width sets the number of values per region, 200 by default. The paper recipe returns two tables
-// of this width side by side.
-func Width(n int) Option { return func(s *settings) { s.Width = n } }
+// Width sets the number of values per region, 320 by default. The paper recipe returns two tables
+// of this width side by side, 200 each by default.
+func Width(n int) Option { return func(s *settings) { s.Width = &n } }
 
 // Edges keeps only the named edge layers: Edges(Dist), Edges(Mob) and Edges(Dist, Mob) are the
 // paper's three variants. The default is all of them, and Edges() is none.
@@ -40,8 +40,33 @@ func Start(vectors *embedding.Embedding) Option {
 	return func(s *settings) { s.Start, s.HasStart = vectors, true }
 }
 
+// KeepWords makes Start replace only the photo and feature layers, so that stage 2 continues from it.
+func KeepWords() Option { return func(s *settings) { s.KeepWords = true } }
+
 // PhotoModel picks the pretrained network that reads photos.
 func PhotoModel(model encoders.Model) Option { return func(s *settings) { s.PhotoModel = model } }
+
+// Idea is a part of the default recipe that Skip can leave out.
+type Idea string
+
+// The ideas. Epochs(0) leaves out training.
+const (
+	Pooling   Idea = "pooling"   // averaging each view over nearby regions
+	Attention Idea = "attention" // weighting those by learned similarity
+	Carrying  Idea = "carrying"  // averaging views over the places that a region's edges lead to
+	Totals    Idea = "totals"    // sizes, which normalised profiles discard
+	Kernels   Idea = "kernels"   // non-linear features of profiles
+	Position  Idea = "position"  // smooth functions of location
+	Levelling Idea = "levelling" // equal variance in all columns, so that standardising keeps the spectrum
+)
+
+// Ideas lists them all, for an ablation.
+func Ideas() []Idea {
+	return []Idea{Pooling, Attention, Carrying, Totals, Kernels, Position, Levelling}
+}
+
+// Skip leaves ideas out of the default recipe.
+func Skip(ideas ...Idea) Option { return func(s *settings) { s.Skip = append(s.Skip, ideas...) } }
 
 func paperOption(name string, set func(*settings)) Option {
 	return func(s *settings) { s.needsPaper = name; set(s) }
@@ -92,7 +117,9 @@ func Triplets(n int) Option { return paperOption("Triplets", func(s *settings) {
 func OneTable() Option { return paperOption("OneTable", func(s *settings) { s.OneTable = true }) }
 
 // Nearest makes the k nearest regions the contexts by distance: 5 by default.
-func Nearest(k int) Option { return paperOption("Nearest", func(s *settings) { s.Sampling.Nearest = k }) }
+func Nearest(k int) Option {
+	return paperOption("Nearest", func(s *settings) { s.Sampling.Nearest = k })
+}
 
 // Radius makes all regions within so many metres the contexts by distance, in place of Nearest.
 func Radius(metres float64) Option {

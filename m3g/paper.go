@@ -80,7 +80,7 @@ func (t *training) pointStages(ctx context.Context) (*stages, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := store.NewKey("m3g-points", inputs, images, words, t.Width, t.Seed, t.FineTune, t.models, t.backend.Name)
+	key := store.NewKey("m3g-points", inputs, images, words, t.width(), t.Seed, t.FineTune, t.models, t.backend.Name)
 	state, err := store.Memo(ctx, key, func() (*stages, error) {
 		part := *t
 		part.key, part.notes = key, nil
@@ -108,21 +108,20 @@ func (t *training) pointStages(ctx context.Context) (*stages, error) {
 func (l PointLayer) isWords() bool { return len(l.Words) > 0 }
 
 func (t *training) start(ctx context.Context) (*stages, error) {
-	n, width := len(t.graph.IDs), t.Width
+	n, width := len(t.graph.IDs), t.width()
 	if t.HasStart {
 		width = t.Start.Cols
 	}
 	state := &stages{Z: fit.Normal(fit.Random(t.Seed, "regions"), n, width, startDeviation), Trained: make([]bool, n)}
 	state.Variants = map[string]matrix.Dense{embedding.Untrained: state.Z}
 	if t.HasStart {
-		start, given, err := t.startingVectors(ctx)
+		matches, err := t.startingRows(ctx)
 		if err != nil {
 			return state, err
 		}
-		for i := range given {
-			if state.Trained[i] = given[i]; given[i] {
-				copy(state.Z.Row(i), start.Row(i))
-			}
+		for _, match := range matches.Entries() {
+			state.Trained[match.Row] = true
+			copy(state.Z.Row(int(match.Row)), t.Start.Row(int(match.Col)))
 		}
 	}
 	return state, nil

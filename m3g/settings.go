@@ -30,12 +30,14 @@ type choices struct {
 	Paper      bool
 	Seed       uint64
 	Epochs     *int
-	Width      int
+	Width      *int
 	Edges      []string
 	OnlyEdges  bool
 	Without    []string
+	KeepWords  bool
 	HasStart   bool
 	PhotoModel encoders.Model
+	Skip       []Idea
 
 	FineTune                         *bool
 	GloVe                            encoders.GloVe
@@ -56,7 +58,7 @@ type sampling struct {
 }
 
 func defaults() settings {
-	return settings{choices: choices{Width: 200, Triplets: 400, Sampling: sampling{Nearest: paperNearest, Rule: LogWeight, Strongest: 0.1, Direction: Outgoing}}}
+	return settings{choices: choices{Triplets: 400, Sampling: sampling{Nearest: paperNearest, Rule: LogWeight, Strongest: 0.1, Direction: Outgoing}}}
 }
 
 func settle(opts []Option) (settings, error) {
@@ -69,6 +71,10 @@ func settle(opts []Option) (settings, error) {
 	switch {
 	case s.needsPaper != "" && !s.Paper:
 		return s, fmt.Errorf("m3g.%s belongs to the paper recipe; add m3g.Paper()", s.needsPaper)
+	case len(s.Skip) > 0 && s.Paper:
+		return s, errors.New("m3g.Skip belongs to the default recipe; remove it or m3g.Paper()")
+	case slices.ContainsFunc(s.Skip, func(idea Idea) bool { return !slices.Contains(Ideas(), idea) }):
+		return s, fmt.Errorf("cannot skip %q; the ideas are %q", s.Skip, Ideas())
 	case s.HasStart && (s.Start == nil || s.Start.Cols == 0 || s.Start.Rows != len(s.Start.IDs) || !s.Start.Finite()):
 		return s, errors.New("the starting vectors are empty, or hold NaN")
 	case s.GloVe != "" && s.WordModel != nil:
@@ -79,7 +85,7 @@ func settle(opts []Option) (settings, error) {
 		return s, fmt.Errorf("unknown direction %q; use m3g.Outgoing, Incoming or BothWays", s.Sampling.Direction)
 	}
 	problems := []error{
-		within("the width", s.Width, 1, maxWidth),
+		within("the width", s.width(), 1, maxWidth),
 		within("the number of epochs", s.epochs(0), 0, maxCount),
 		within("the number of triplets", s.Triplets, 1, maxCount),
 		within("the number of nearest regions", s.Sampling.Nearest, 1, 1000),
@@ -133,7 +139,9 @@ func (g *Multigraph) selected(s settings) (*Multigraph, error) {
 		}
 	}
 	kept := *g
-	kept.Points = slices.DeleteFunc(slices.Clone(g.Points), func(l PointLayer) bool { return s.HasStart || slices.Contains(s.Without, l.Name) })
+	kept.Points = slices.DeleteFunc(slices.Clone(g.Points), func(l PointLayer) bool {
+		return s.HasStart && !(s.KeepWords && l.isWords()) || slices.Contains(s.Without, l.Name)
+	})
 	kept.Edges = slices.DeleteFunc(slices.Clone(g.Edges), func(l EdgeLayer) bool {
 		return s.OnlyEdges && !slices.Contains(s.Edges, l.Name) || slices.Contains(s.Without, l.Name)
 	})
@@ -141,4 +149,16 @@ func (g *Multigraph) selected(s settings) (*Multigraph, error) {
 		return nil, errors.New("the options leave no layer to train on")
 	}
 	return &kept, nil
+}
+
+func (s settings) uses(idea Idea) bool { return !slices.Contains(s.Skip, idea) }
+
+func (s settings) width() int {
+	switch {
+	case s.Width != nil:
+		return *s.Width
+	case s.Paper:
+		return 200
+	}
+	return 320
 }

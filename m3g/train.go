@@ -93,7 +93,7 @@ func (t *training) train(ctx context.Context) (vectors *embedding.Embedding, err
 	for _, note := range t.graph.Notes {
 		t.note(ctx, "%s", note)
 	}
-	recipe, run := "default", t.paperRecipe
+	recipe, run := "default", t.defaultRecipe
 	if t.Paper {
 		recipe, run = "paper", t.paperRecipe
 	}
@@ -140,24 +140,22 @@ func (t *training) run(ctx context.Context, stage string, problem fit.Problem) (
 	return result, err
 }
 
-// startingVectors returns the user's vectors in the multigraph's order, and which regions have one.
-func (t *training) startingVectors(ctx context.Context) (matrix.Dense, []bool, error) {
-	start, given := matrix.NewDense(len(t.graph.IDs), t.Start.Cols), make([]bool, len(t.graph.IDs))
-	matched := 0
+// startingRows returns a regions × starting vectors matrix, with a 1 where their ids match.
+func (t *training) startingRows(ctx context.Context) (matrix.Sparse, error) {
+	var matches []matrix.Entry
 	for k, id := range t.Start.IDs {
 		if i, found := slices.BinarySearch(t.graph.IDs, id); found {
-			copy(start.Row(i), t.Start.Row(k))
-			given[i] = true
-			matched++
+			matches = append(matches, matrix.Entry{Row: int32(i), Col: int32(k), Value: 1})
 		}
 	}
-	if matched == 0 {
-		return start, nil, fmt.Errorf("no id of the starting vectors, such as %q, is a region of %s, such as %q", t.Start.IDs[0], t.graph.City, t.graph.IDs[0])
+	regions := len(t.graph.IDs)
+	if len(matches) == 0 {
+		return matrix.Sparse{}, fmt.Errorf("no id of the starting vectors, such as %q, is a region of %s, such as %q", t.Start.IDs[0], t.graph.City, t.graph.IDs[0])
 	}
-	if matched < max(len(given), t.Start.Rows) {
-		t.note(ctx, "%d regions have no starting vector, and %d starting vectors match no region", len(given)-matched, t.Start.Rows-matched)
+	if len(matches) < max(regions, t.Start.Rows) {
+		t.note(ctx, "%d regions have no starting vector, and %d starting vectors match no region", regions-len(matches), t.Start.Rows-len(matches))
 	}
-	return start, given, nil
+	return matrix.NewSparse(regions, t.Start.Rows, matches), nil
 }
 
 // Method wraps BuildMultigraph and TrainM3G for comparisons and ablations, which supply the seed.

@@ -72,15 +72,19 @@ func Axes(x matrix.Dense, k int) (axes matrix.Dense, squares []float64) {
 	if len(x.Values) == 0 {
 		return matrix.Dense{Cols: x.Cols}, nil
 	}
-	gram := make([]float64, x.Cols*x.Cols)
-	for i, v := range Product(AtB, x, x).Values {
-		gram[i] = float64(v)
+	if x.Rows < x.Cols { // the rows' Gram matrix is the smaller one, and has the same eigenvalues
+		mixes, squares := leading(Product(ABt, x, x), k)
+		return UnitRows(Product(AB, mixes, x)), squares
 	}
-	squares, vectors := Eigen(gram, x.Cols, min(k, x.Cols))
+	return leading(Product(AtB, x, x), k)
+}
+
+func leading(gram matrix.Dense, k int) (axes matrix.Dense, squares []float64) {
+	squares, vectors := Eigen(widened(gram.Values), gram.Cols, min(k, gram.Cols))
 	for len(squares) > 0 && squares[len(squares)-1] <= 1e-6*squares[0] {
 		squares = squares[:len(squares)-1]
 	}
-	axes = matrix.NewDense(len(squares), x.Cols)
+	axes = matrix.NewDense(len(squares), gram.Cols)
 	for i := range axes.Values {
 		axes.Values[i] = float32(vectors[i])
 	}
@@ -89,7 +93,7 @@ func Axes(x matrix.Dense, k int) (axes matrix.Dense, squares []float64) {
 
 // Project returns x's coordinates along its leading k Axes. It does not centre x.
 func Project(x matrix.Dense, k int) matrix.Dense {
-	if x.Cols > 3*k && x.Cols > 256 {
+	if min(x.Rows, x.Cols) > max(4*k, 256) {
 		x = Product(AB, x, rowSpace(x.Cols, k, func(q matrix.Dense) matrix.Dense { return Product(AtB, x, Product(AB, x, q)) }))
 	}
 	axes, _ := Axes(x, k)
@@ -109,8 +113,8 @@ func SparseAxes(x matrix.Sparse, k int) matrix.Dense {
 // rowSpace finds an orthonormal basis around the k leading eigenvectors of the cols × cols matrix
 // that gram applies, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011).
 func rowSpace(cols, k int, gram func(matrix.Dense) matrix.Dense) matrix.Dense {
-	basis := gaussian(cols, min(cols, (k+k/4+15)/16*16))
-	for range 3 {
+	basis := gaussian(cols, min(cols, (k+k/2+15)/16*16))
+	for range 4 {
 		basis = Orthonormal(gram(basis))
 	}
 	return basis

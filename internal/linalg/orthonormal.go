@@ -15,10 +15,7 @@ func Orthonormal(x matrix.Dense) matrix.Dense {
 	if len(x.Values) == 0 {
 		return x
 	}
-	n, wide := x.Cols, make([]float64, len(x.Values))
-	for i, v := range x.Values {
-		wide[i] = float64(v)
-	}
+	n, wide := x.Cols, widened(x.Values)
 	gram := Multiply(AtB, wide, x.Rows, wide, x.Rows)
 	var mixes, images []float64 // per kept column: its weights on x's columns, and gram times those
 	for j := range n {

@@ -1,0 +1,123 @@
+package m3g
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/parallel"
+	"github.com/cityvec/cityvec/internal/spatial"
+	"github.com/cityvec/cityvec/matrix"
+)
+
+const (
+	nearbyRegions         = 24
+	closeReach, wideReach = 0.35, 0.7 // in hops
+	maxModes              = 128
+)
+
+// nearby lists the regions around each region, itself included, with their distances in hops.
+// One hop is the way to the fifth nearest region, so it suits a dense centre and a suburb alike.
+type nearby [][]hop
+
+type hop struct {
+	region int
+	hops   float64
+}
+
+// nearby measures by geometry where it can. Otherwise, regions are close if they trade more than
+// their sizes predict.
+func (g *Multigraph) nearby(excess matrix.Sparse) nearby {
+	near := make(nearby, len(g.IDs))
+	for i := range near {
+		near[i] = []hop{{i, 0}}
+	}
+	if g.hasDistances() {
+		found := g.neighbours(nearbyRegions, 0)
+		spacing := func(around []spatial.Neighbour) float64 { return around[min(len(around), paperNearest)-1].Km + 1e-3 }
+		for i, around := range found {
+			for _, n := range around {
+				near[i] = append(near[i], hop{n.Index, n.Km / math.Sqrt(spacing(around)*spacing(found[n.Index]))})
+			}
+		}
+		return near
+	}
+	mutual := matrix.NewSparse(excess.Rows, excess.Cols, append(excess.Entries(), excess.Transposed().Entries()...))
+	for i := range near {
+		partners, weights := mutual.Row(i)
+		order := make([]int, len(partners))
+		for k := range order {
+			order[k] = k
+		}
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+		for rank, k := range order[:min(len(order), nearbyRegions)] {
+			near[i] = append(near[i], hop{int(partners[k]), math.Sqrt(float64(rank+1) / paperNearest)}) // as on a plane
+		}
+	}
+	return near
+}
+
+// excess weights each edge by how far it exceeds what the totals of its two ends predict, and
+// gives every flow layer an equal say in each row.
+func (g *Multigraph) excess() matrix.Sparse {
+	var entries []matrix.Entry
+	for _, layer := range g.flowLayers() {
+		out, in := layer.Weights.RowSums(), layer.Weights.Transposed().RowSums()
+		unit, totals := typical(layer.Weights.Values), map[string]float64{}
+		for i, sum := range out {
+			totals[g.Cities[i]] += sum
+		}
+		for i := range out {
+			out[i] /= totals[g.Cities[i]]
+		}
+		entries = append(entries, layer.Weights.Map(func(from, to int, weight float32) float32 {
+			ratio := float64(weight) / (out[from]*in[to] + unit)
+			return float32(ratio * ratio)
+		}).Shares().Entries()...)
+	}
+	return matrix.NewSparse(len(g.IDs), len(g.IDs), entries).Shares()
+}
+
+// mean returns the matrix that averages over nearby regions, with the logarithm of each weight given by logit.
+func (near nearby) mean(logit func(from int, to hop) float64) matrix.Sparse {
+	starts := make([]int, len(near)+1)
+	for i, around := range near {
+		starts[i+1] = starts[i] + len(around)
+	}
+	entries := make([]matrix.Entry, starts[len(near)])
+	parallel.Chunks(len(near), 128, func(from, to int) {
+		for i := from; i < to; i++ {
+			for k, h := range near[i] {
+				entries[starts[i]+k] = matrix.Entry{Row: int32(i), Col: int32(h.region), Value: float32(math.Exp(max(-30, logit(i, h))))}
+			}
+		}
+	})
+	return matrix.NewSparse(len(near), len(near), entries).Shares()
+}
+
+// within averages with weights that fall by a factor of e every so many hops.
+func (near nearby) within(reach float64) matrix.Sparse {
+	return near.mean(func(_ int, to hop) float64 { return -to.hops / reach })
+}
+
+// attention averages over the nearby regions that resemble each region in a learned space, so
+// that noise cancels without blurring the borders between unlike neighbourhoods. A region is
+// always most like itself, so its own weight is cut.
+func (near nearby) attention(space matrix.Dense) matrix.Sparse {
+	const reach, sharpness = 0.6, 1.6
+	self := math.Log(0.3)
+	return near.mean(func(from int, to hop) float64 {
+		if to.region == from {
+			return self
+		}
+		return -to.hops/reach - sharpness*linalg.SquaredDistance(space.Row(from), space.Row(to.region))
+	})
+}
+
+// position returns smooth functions of location: the leading modes of diffusion among nearby
+// regions, one for every ten regions.
+func (near nearby) position() matrix.Dense {
+	spread := near.within(wideReach)
+	return spread.Times(components(spread, max(2, min(maxModes, len(near)/10))))
+}

@@ -1,0 +1,216 @@
+package m3g
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/spatial"
+	"github.com/cityvec/cityvec/internal/words"
+	"github.com/cityvec/cityvec/matrix"
+)
+
+// How many principal components a view keeps.
+const (
+	fineComponents    = 128 // of where trips go; the later ones are noise until they are averaged
+	profileComponents = 32
+	amountComponents  = 16
+)
+
+// view is one way to describe every region, a row each.
+type view struct {
+	matrix.Dense
+	weight float64
+}
+
+// views is all that the layers say about each region on its own.
+type views struct {
+	local   matrix.Sparse // the mean over the closest regions
+	centres []spatial.XYZ // nil when distances are not used
+
+	profiles []view
+	going    []matrix.Dense // per flow layer, where a region's edges lead
+	mixes    []matrix.Dense // per word layer, TF-IDF
+	sizes    []matrix.Dense // single columns, in logarithms
+	amounts  []matrix.Dense // counts on their own scale, for targets that are counts too
+	known    []bool         // whether any layer has anything on the region
+}
+
+func (t *training) ownViews(ctx context.Context, local matrix.Sparse) (*views, error) {
+	g := t.graph
+	v := &views{local: local, known: make([]bool, len(g.IDs))}
+	if g.hasDistances() {
+		for _, centre := range g.Centres {
+			v.centres = append(v.centres, spatial.ToXYZ(centre))
+		}
+		v.sizes = append(v.sizes, column(g.AreasKm2, func(km2 float64) float64 { return math.Log(km2 + 1e-6) }))
+	}
+	for _, layer := range g.flowLayers() {
+		v.going = append(v.going, v.addEdges(layer.Weights, layer.Within, fineComponents, 1))
+		if !layer.Reciprocal && ctx.Err() == nil {
+			v.addEdges(layer.Weights.Transposed(), nil, profileComponents, 0.5)
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	for _, layer := range g.Points {
+		if layer.isWords() {
+			v.addWords(layer.Bags)
+			continue
+		}
+		layer, features, err := t.encodePhotos(ctx, layer)
+		if err != nil {
+			return nil, err
+		}
+		v.addFeatures(layer.Bags, features)
+	}
+	if t.HasStart {
+		owners, err := t.startingRows(ctx)
+		if err != nil {
+			return nil, err
+		}
+		v.addFeatures(owners, t.Start.Dense)
+	}
+	return v, nil
+}
+
+// addTotals records each row's sum, and returns the sums.
+func (v *views) addTotals(m matrix.Sparse) []float64 {
+	sums, unit := m.RowSums(), typical(m.Values)
+	for i, sum := range sums {
+		v.known[i] = v.known[i] || sum > 0
+	}
+	v.sizes = append(v.sizes, column(sums, func(sum float64) float64 { return math.Log1p(sum / unit) }))
+	v.amounts = append(v.amounts, linalg.Balanced(column(sums, func(sum float64) float64 { return sum / unit }), 0.3))
+	return sums
+}
+
+// addEdges describes each region by where its edges lead, and returns so many components of that.
+// Square roots of shares even out the noise of large and small counts.
+func (v *views) addEdges(edges matrix.Sparse, within []float32, keep int, weight float64) matrix.Dense {
+	sums, shares := v.addTotals(edges), edges.Shares()
+	profile := components(shares.Map(root), keep)
+	amounts := first(profile, amountComponents)
+	for i, sum := range sums {
+		linalg.Scale(amounts.Row(i), math.Sqrt(sum))
+	}
+	v.amounts = append(v.amounts, linalg.Balanced(amounts, 0.5))
+	profile = linalg.Project(linalg.Balanced(v.filled(profile, sums), 1), keep)
+	v.profiles = append(v.profiles, view{first(profile, profileComponents), weight})
+
+	degrees, entropies, kms, stays := make([]float64, edges.Rows), make([]float64, edges.Rows), make([]float64, edges.Rows), make([]float64, edges.Rows)
+	unit := typical(edges.Values)
+	for i := range edges.Rows {
+		partners, row := shares.Row(i)
+		degrees[i] = float64(len(row))
+		for k, share := range row {
+			entropies[i] -= float64(share) * math.Log(float64(share))
+			if v.centres != nil {
+				kms[i] += float64(share) * v.centres[i].Km(v.centres[partners[k]])
+			}
+		}
+		if within != nil {
+			stays[i] = (float64(within[i]) + unit) / (sums[i] + 10*unit)
+		}
+	}
+	v.sizes = append(v.sizes, column(degrees, math.Log1p), v.filled(column(kms, math.Log1p), sums), v.filled(column(entropies, math.Abs), sums))
+	if within != nil && slices.Max(within) > 0 {
+		v.sizes = append(v.sizes, v.filled(column(stays, math.Log), sums))
+	}
+	return profile
+}
+
+func (v *views) addWords(bags matrix.Sparse) {
+	v.addTotals(bags)
+	unit := typical(bags.Values)
+	logs := bags.Map(func(_, _ int, count float32) float32 { return float32(math.Log1p(float64(count) / unit)) })
+	idf := words.IDF(bags)
+	for j := range idf {
+		idf[j] -= 0.99 // a word that every region has should count for next to nothing
+	}
+	mix := components(words.TFIDF(logs, idf), profileComponents)
+	v.mixes = append(v.mixes, mix)
+	v.profiles = append(v.profiles, view{matrix.Beside(linalg.Balanced(mix, 1), linalg.Balanced(components(logs, profileComponents), 1)), 0.4})
+	v.amounts = append(v.amounts, linalg.Balanced(components(bags.Map(root), amountComponents), 1))
+}
+
+// addFeatures describes a region by the mean of its items. A layer counts for less when it covers few regions.
+func (v *views) addFeatures(bags matrix.Sparse, features matrix.Dense) {
+	covered := 0.0
+	for i, items := range bags.RowSums() {
+		if items > 0 {
+			v.known[i] = true
+			covered++
+		}
+	}
+	if covered > 0 {
+		means := linalg.Project(bags.Shares().Times(linalg.Balanced(features, 1)), profileComponents)
+		v.profiles = append(v.profiles, view{means, 0.15 * covered / float64(bags.Rows)})
+	}
+}
+
+// filled gives each row whose total is zero the mean of the other rows close by, or else of all
+// other rows, because no data is not an extreme value.
+func (v *views) filled(x matrix.Dense, totals []float64) matrix.Dense {
+	if !slices.Contains(totals, 0) {
+		return x
+	}
+	var others []matrix.Entry
+	for i, total := range totals {
+		if total > 0 {
+			others = append(others, matrix.Entry{Col: int32(i), Value: 1})
+		}
+	}
+	overall := matrix.NewSparse(1, x.Rows, others).Shares().Times(x)
+	donors := v.local.Map(func(from, to int, weight float32) float32 {
+		if totals[from] > 0 || totals[to] == 0 {
+			return 0
+		}
+		return weight
+	}).Shares()
+	means := donors.Times(x)
+	for i, total := range totals {
+		if near, _ := donors.Row(i); len(near) > 0 {
+			copy(x.Row(i), means.Row(i))
+		} else if total == 0 {
+			copy(x.Row(i), overall.Values)
+		}
+	}
+	return x
+}
+
+func components(x matrix.Sparse, k int) matrix.Dense { return x.Times(linalg.SparseAxes(x, k)) }
+
+func first(x matrix.Dense, columns int) matrix.Dense { return x.Columns(0, min(x.Cols, columns)) }
+
+func root(_, _ int, value float32) float32 { return float32(math.Sqrt(float64(value))) }
+
+func column(values []float64, f func(float64) float64) matrix.Dense {
+	m := matrix.NewDense(len(values), 1)
+	for i, value := range values {
+		m.Values[i] = float32(f(value))
+	}
+	return m
+}
+
+// typical returns a small but usual value, which is 1 for most counts. Dividing by it frees the
+// recipe from the data's units.
+func typical(values []float32) float64 {
+	var sample []float32
+	for i := 0; i < len(values); i += 1 + len(values)/4096 {
+		sample = append(sample, values[i])
+	}
+	slices.Sort(sample)
+	return float64(sample[len(sample)/10])
+}
+
+func (g *Multigraph) hasDistances() bool {
+	return g.Centres != nil && slices.ContainsFunc(g.Edges, func(l EdgeLayer) bool { return l.Name == Dist })
+}
+
+// flowLayers returns the edge layers that come from data, not from geometry.
+func (g *Multigraph) flowLayers() []EdgeLayer {
+	return slices.DeleteFunc(slices.Clone(g.Edges), func(l EdgeLayer) bool { return l.Name == Dist && g.Centres != nil })
+}

@@ -15,6 +15,8 @@ PYTHON_FILES := $(wildcard bench internal/kernel/execute.py)
 
 # Tests read real data from ../shared, where it is present, instead of downloading it.
 MIRROR := $(if $(wildcard ../shared/mirror),CITYVEC_MIRROR="$(CURDIR)/../shared/mirror")
+# Each test has an empty store, but all share the downloaded models.
+MODELS := HF_HUB_CACHE="$${HF_HUB_CACHE:-$${HF_HOME:-$$HOME/.cache/huggingface}/hub}"
 PACKAGES ?= ./...
 
 .PHONY: demo lab notebooks build dist test lint cross clean
@@ -31,6 +33,7 @@ notebooks: build
 
 build:
 	go build -ldflags='-s -w' -o bin/cityvec ./cmd/cityvec
+	bin/cityvec install-xla
 
 # For another platform: make dist GOOS=darwin GOARCH=arm64. That program has no XLA; its cells do.
 dist:
@@ -42,7 +45,7 @@ dist:
 
 test: lint build $(GOTESTSUM)
 	bin/cityvec kernel setup
-	$(MIRROR) $(GOTESTSUM) --format=pkgname -- -count=1 -timeout=30m $(PACKAGES)
+	$(MIRROR) $(MODELS) $(GOTESTSUM) --format=pkgname -- -count=1 -timeout=30m $(PACKAGES)
 
 # golangci-lint includes gofmt; see .golangci.yml.
 lint: $(GOLANGCI) $(PYLINT)/mypy

@@ -87,18 +87,18 @@ func (r *run) wordStage(ctx context.Context, bags []m3g.PointLayer, photos *imag
 		options = append(options, m3g.Epochs(*r.Epochs))
 	}
 	var pictured []int
-	var start *embedding.Embedding
 	if photos == nil {
 		options = append(options, m3g.Width(width))
 	} else {
 		pictured = filledRows(photos.bags)
-		start = &embedding.Embedding{Level: datasets.Region, Dense: means.trained.Take(pictured)}
+		start := &embedding.Embedding{Level: datasets.Region, Dense: means.trained.Take(pictured)}
 		for _, unit := range pictured {
 			start.IDs = append(start.IDs, r.ids[unit])
 		}
+		options = append(options, m3g.Start(start), m3g.KeepWords())
 	}
 	e, err := r.borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
-		return m3g.ContinueFrom(ctx, start, &m3g.Multigraph{City: r.city.Name, IDs: r.ids, Points: bags}, options...)
+		return m3g.TrainM3G(ctx, &m3g.Multigraph{City: r.city.Name, IDs: r.ids, Points: bags}, append(options, m3g.Paper())...)
 	})
 	if err != nil {
 		return vectors{}, err

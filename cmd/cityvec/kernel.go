@@ -21,7 +21,10 @@ func init() {
 			},
 		},
 	)
-	root.AddCommand(parent)
+	root.AddCommand(parent, &cobra.Command{
+		Use: "install-xla", Short: "Install XLA's CPU plugin, which speeds up M3G's paper recipe", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return kernel.SetupXLA(cmd.Context()) },
+	})
 }
 
 func installKernel(cmd *cobra.Command, _ []string) error {

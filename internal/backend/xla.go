@@ -32,7 +32,10 @@ func openXLA(name string) (compute.Backend, error) {
 		}
 		plugin = link
 	}
-	if name == CUDA {
+	if name == XLACPU {
+		// Splitting a small step over threads costs more than it saves, and starves the sampler.
+		setDefault("XLA_FLAGS", "--xla_disable_hlo_passes=cpu-parallel-task-assigner --xla_cpu_prefer_vector_width=512")
+	} else {
 		// Every cell compiles anew, and autotuning would add tens of seconds to each.
 		setDefault("XLA_FLAGS", "--xla_gpu_enable_triton_gemm=false --xla_gpu_autotune_level=0")
 		setDefault("GOPJRT_CUDA_CHECKS", "0") // the checks expect go-xla's own layout, not a wheel's

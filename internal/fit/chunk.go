@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/tensors"
 )
 
 // Adam here is ordinary dense Adam, rearranged so that a step touches only the rows that it reads.
+// It differs in one point: when a step reads a row twice, v gains the two gradients' squares, not
+// the square of their sum, which would cost half as much time again.
 //
 // Within a chunk of steps j = 1, 2, ... the moments are held as m/β₁ʲ and v/β₂ʲ. These change only
 // when a gradient arrives, and so does their ratio m/√v. Between two gradients a row therefore
@@ -74,9 +77,8 @@ func (p *Problem) drawChunk(first, steps int) chunk {
 	return c
 }
 
-// tableMoves returns four tensors. For each read of the table, they hold its row; its slot, which
-// is the one read of that row in that step where its gradients add up; and how far the row moves.
-// The last holds each row's drift before its first read.
+// tableMoves returns three tensors: the row of each read of the table; how far that read moves it,
+// which is zero for all but one read of a row in a step; and each row's drift before its first read.
 func (p *Problem) tableMoves(batches []Batch, strides []float64) []*tensors.Tensor {
 	reads := 0
 	for _, group := range batches[0].Rows {
@@ -86,32 +88,23 @@ func (p *Problem) tableMoves(batches []Batch, strides []float64) []*tensors.Tens
 	for j := len(batches) - 1; j >= 0; j-- {
 		remaining[j] = remaining[j+1] + strides[j]
 	}
-	type use struct{ step, slot int32 }
-	next := make([]use, p.Table.Rows)
-	for row := range next {
-		next[row].step = int32(len(batches))
-	}
-	rows, slots, moves := make([]int32, p.Together*reads), make([]int32, p.Together*reads), make([]float32, p.Together*reads)
+	next := slices.Repeat([]int16{int16(len(batches))}, p.Table.Rows) // the step of each row's next read
+	rows, moves := make([]int32, p.Together*reads), make([]float32, p.Together*reads)
 	for j := len(batches) - 1; j >= 0; j-- {
 		at := j * reads
 		for _, group := range batches[j].Rows {
 			for _, row := range group {
-				if later := next[row].step; later != int32(j) {
-					next[row] = use{int32(j), int32(at - j*reads)}
-					moves[at] = float32(remaining[later] - remaining[j])
-				}
-				rows[at], slots[at] = row, next[row].slot
+				rows[at], moves[at], next[row] = row, float32(remaining[next[row]]-remaining[j]), int16(j)
 				at++
 			}
 		}
 	}
 	early := make([]float32, p.Table.Rows)
 	for row := range early {
-		early[row] = float32(remaining[next[row].step] - remaining[0])
+		early[row] = float32(remaining[next[row]] - remaining[0])
 	}
 	return []*tensors.Tensor{
 		tensors.FromFlatDataAndDimensions(rows, p.Together, reads, 1),
-		tensors.FromFlatDataAndDimensions(slots, p.Together, reads, 1),
 		tensors.FromFlatDataAndDimensions(moves, p.Together, reads, 1),
 		tensors.FromFlatDataAndDimensions(early, p.Table.Rows, 1),
 	}

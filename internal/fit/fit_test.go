@@ -41,6 +41,7 @@ func pulls(together int) fit.Problem {
 }
 
 // textbook trains pulls by dense Adam or SGD, written out in float64. The bias is the last row.
+// Each read of the table adds its own square to v.
 func textbook(p fit.Problem, batches []fit.Batch) []float64 {
 	var w []float64
 	for _, v := range slices.Concat(p.Table.Values, p.Weights["bias"].Values) {
@@ -49,11 +50,12 @@ func textbook(p fit.Problem, batches []fit.Batch) []float64 {
 	bias := len(p.Table.Values)
 	m, v := make([]float64, len(w)), make([]float64, len(w))
 	for t, batch := range batches {
-		g, target := make([]float64, len(w)), fit.Dense(batch.Inputs[0])
+		g, squares, target := make([]float64, len(w)), make([]float64, len(w)), fit.Dense(batch.Inputs[0])
 		for k, row := range slices.Concat(batch.Rows...) {
 			for c := range 3 {
 				d := 2 * (w[3*int(row)+c] + w[bias+c] - float64(target.Row(k)[c]))
 				g[3*int(row)+c] += d
+				squares[3*int(row)+c] += d * d
 				g[bias+c] += d
 			}
 		}
@@ -61,8 +63,9 @@ func textbook(p fit.Problem, batches []fit.Batch) []float64 {
 		for i := range w {
 			if i >= bias {
 				g[i] += p.Decay * w[i]
+				squares[i] = g[i] * g[i]
 			}
-			m[i], v[i] = 0.9*m[i]+0.1*g[i], 0.999*v[i]+0.001*g[i]*g[i]
+			m[i], v[i] = 0.9*m[i]+0.1*g[i], 0.999*v[i]+0.001*squares[i]
 			if !p.SGD {
 				g[i] = m[i] / (1 - math.Pow(0.9, float64(t+1))) / (math.Sqrt(v[i]/(1-math.Pow(0.999, float64(t+1)))) + 1e-8)
 			}

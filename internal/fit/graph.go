@@ -36,9 +36,9 @@ func (s stepper) build(in []*Node, stateSize int) []*Node {
 	steps, decays := in[0], in[1]
 	s.factors, s.inputs = in[2], in[3:]
 	if s.Table.Rows > 0 {
-		s.table, s.inputs = s.inputs[:4], s.inputs[4:]
+		s.table, s.inputs = s.inputs[:3], s.inputs[3:]
 		if table := state[stateSize-3:]; !s.SGD {
-			table[0] = Add(table[0], Mul(Mul(table[1], Rsqrt(table[2])), s.table[3]))
+			table[0] = Add(table[0], Mul(Mul(table[1], Rsqrt(table[2])), s.table[2]))
 		}
 	}
 	loop := append([]*Node{Scalar(g, dtypes.Int32, 0), Zeros(g, shapes.Make(dtypes.Float32, s.Together))}, state...)
@@ -128,7 +128,7 @@ func (s stepper) step(j *Node, state []*Node) (next []*Node, loss *Node) {
 			table.value = ScatterSum(table.value, rows, Mul(gradients[i], Neg(stride)), false, false)
 		}
 	} else if s.table != nil {
-		s.moveRows(table, gradients, square, current(s.table[0]), current(s.table[1]), current(s.table[2]))
+		table.moveRows(groups, gradients, s.split(current(s.table[1])), square)
 	}
 
 	next = []*Node{scope.random}
@@ -138,17 +138,16 @@ func (s stepper) step(j *Node, state []*Node) (next []*Node, loss *Node) {
 	return next, loss
 }
 
-// moveRows is Adam on the rows that a step read. A repeated read has no gradient in its own slot
-// and no move, so it changes nothing.
-func (s stepper) moveRows(table *trained, gradients []*Node, square, rows, slots, moves *Node) {
-	total := Zeros(rows.Graph(), shapes.Make(dtypes.Float32, rows.Shape().Dim(0), s.Table.Cols))
-	for i, group := range s.split(slots) {
-		total = ScatterSum(total, group, gradients[i], false, false)
+// moveRows is Adam on the rows that a step read. It goes a group at a time, which stays in cache.
+func (t *trained) moveRows(groups, gradients, moves []*Node, square *Node) {
+	for i, rows := range groups {
+		t.m = ScatterSum(t.m, rows, gradients[i], false, false)
+		t.v = ScatterSum(t.v, rows, Mul(Mul(gradients[i], square), gradients[i]), false, false)
 	}
-	table.m = ScatterSum(table.m, rows, total, false, false)
-	table.v = ScatterSum(table.v, rows, Mul(Mul(total, square), total), false, false)
-	direction := Mul(Gather(table.m, rows), Rsqrt(Gather(table.v, rows)))
-	table.value = ScatterSum(table.value, rows, Mul(direction, moves), false, false)
+	for i, rows := range groups {
+		direction := Mul(Gather(t.m, rows), Rsqrt(Gather(t.v, rows)))
+		t.value = ScatterSum(t.value, rows, Mul(direction, moves[i]), false, false)
+	}
 }
 
 // split cuts a step's reads back into the batch's groups.

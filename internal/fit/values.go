@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
@@ -71,6 +72,7 @@ func Dense(t *tensors.Tensor) matrix.Dense {
 type Model struct {
 	exec *Exec
 	held []any
+	busy sync.Mutex // two calls must not send one tensor to a device at once
 }
 
 // NewModel prepares forward to be applied to any number of inputs. Each new shape compiles once.
@@ -94,6 +96,8 @@ func NewModel(b compute.Backend, weights map[string]matrix.Dense, fixed map[stri
 // Apply returns the model's outputs for the inputs.
 func (m *Model) Apply(inputs ...*tensors.Tensor) (outputs []matrix.Dense, err error) {
 	defer backend.Recover(&err)
+	m.busy.Lock()
+	defer m.busy.Unlock()
 	for _, t := range m.exec.MustCall(append(slices.Clone(m.held), arguments(inputs)...)...) {
 		outputs = append(outputs, Dense(t))
 		t.MustFinalizeAll()

@@ -40,19 +40,34 @@ type Kernel struct {
 	gopls  string // empty without completion
 }
 
-// Setup installs whatever is missing, and tells of each slow step in a note.
-func Setup(ctx context.Context, needs Needs) (*Kernel, error) {
+func lockTools(ctx context.Context) (*flock.Flock, error) {
 	if err := os.MkdirAll(store.Tools(), 0o755); err != nil {
 		return nil, fmt.Errorf("cannot install the kernel (CITYVEC_HOME names another folder for it): %w", err)
 	}
 	lock := flock.New(filepath.Join(store.Tools(), "setup.lock"))
-	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
+	_, err := lock.TryLockContext(ctx, 200*time.Millisecond)
+	return lock, err
+}
+
+// SetupXLA installs only XLA's CPU plugin, which the command line uses too.
+func SetupXLA(ctx context.Context) error {
+	lock, err := lockTools(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return setUpPython(ctx, false)
+}
+
+// Setup installs whatever is missing, and tells of each slow step in a note.
+func Setup(ctx context.Context, needs Needs) (*Kernel, error) {
+	lock, err := lockTools(ctx)
+	if err != nil {
 		return nil, err
 	}
 	defer lock.Close()
 
 	var k Kernel
-	var err error
 	if k.goroot, err = findToolchain(ctx); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@
 package linalg
 
 import (
+	"slices"
 	"sync"
 
 	. "github.com/gomlx/gomlx/core/graph"
@@ -35,7 +36,31 @@ var executors = sync.OnceValue(func() map[Form]*Exec {
 })
 
 // Multiply returns a product of two row-major matrices, stored with aRows and bRows rows. Neither may be empty.
+//
+// An odd number of result rows is padded: a core that is handed one last row by itself sums it in
+// another order, so its last bit would depend on the number of cores.
 func Multiply[T float32 | float64](form Form, a []T, aRows int, b []T, bRows int) []T {
+	rows, cols := aRows, len(a)/aRows
+	if form == AtB {
+		rows = cols
+	}
+	if rows == 1 || rows%2 == 0 {
+		return multiply(form, a, aRows, b, bRows)
+	}
+	var product []T
+	if form == AtB {
+		padded := make([]T, len(a)+aRows)
+		for i := range aRows {
+			copy(padded[i*(cols+1):], a[i*cols:(i+1)*cols])
+		}
+		product = multiply(form, padded, aRows, b, bRows)
+	} else {
+		product = multiply(form, slices.Concat(a, make([]T, cols)), aRows+1, b, bRows)
+	}
+	return product[:len(product)/(rows+1)*rows]
+}
+
+func multiply[T float32 | float64](form Form, a []T, aRows int, b []T, bRows int) []T {
 	left := tensors.FromFlatDataAndDimensions(a, aRows, len(a)/aRows)
 	right := left
 	if &a[0] != &b[0] || len(a) != len(b) || aRows != bRows {

@@ -49,7 +49,7 @@ func (r *run) encodeDescriptions(ctx context.Context, photos *modality) (*modali
 	if err != nil {
 		return nil, err
 	}
-	m.after = spread(weights.layer(head, features), circles, m.before.Rows)
+	m.after = spread(weights.throughHead(features), circles, m.before.Rows)
 	return m, nil
 }
 

@@ -25,11 +25,11 @@ func layer(s *fit.Scope, name string, x *Node) *Node {
 	return Add(MatMul(x, s.Weights[name]), s.Weights[name+" bias"])
 }
 
-// layer applies a linear layer outside a graph.
-func (m model) layer(name string, x matrix.Dense) matrix.Dense {
-	y := linalg.Product(linalg.AB, x, m[name])
+// throughHead applies an encoder's head outside a graph.
+func (m model) throughHead(x matrix.Dense) matrix.Dense {
+	y := linalg.Product(linalg.AB, x, m[head])
 	for i := range y.Rows {
-		addScaled(y.Row(i), 1, m[name+" bias"].Values)
+		addScaled(y.Row(i), 1, m[head+" bias"].Values)
 	}
 	return y
 }

@@ -43,7 +43,7 @@ func (r *run) encodePhotos(ctx context.Context) (*modality, error) {
 	}
 	// The head is linear, so it can follow the mean, which has fewer rows.
 	m.before = r.circles.means(ctx, members, from.features)
-	m.after = spread(weights.layer(head, r.circles.means(ctx, members, features).Take(m.circles)), m.circles, m.before.Rows)
+	m.after = spread(weights.throughHead(r.circles.means(ctx, members, features).Take(m.circles)), m.circles, m.before.Rows)
 	return m, ctx.Err()
 }
 

@@ -80,7 +80,7 @@ func (r *run) encodeReviews(ctx context.Context, reviews reviewList) (before, af
 	if after, err = from.tuned(ctx, weights); err != nil {
 		return before, after, err
 	}
-	before, after = from.features, weights.layer(head, after)
+	before, after = from.features, weights.throughHead(after)
 	stars := pick(reviews.stars, checked)
 	if was := separation(before.Take(checked), stars); !r.applying && !math.IsNaN(was) {
 		r.note(ctx, "training on %d reviews took the mean cosine within a rating, less that between ratings, from %.4f to %.4f on %d others",
@@ -178,5 +178,5 @@ func ReviewVectors(ctx context.Context, trained *embedding.Embedding, reviews []
 	if err != nil {
 		return before, after, err
 	}
-	return from.features, weights.layer(head, after), nil
+	return from.features, weights.throughHead(after), nil
 }

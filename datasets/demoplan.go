@@ -61,7 +61,8 @@ func newPlan(rng *rand.Rand, regions int, lon float64) *plan {
 		x, y := float64(s.col-p.side/2), float64(s.row-p.side/2)
 		s.at = orb.Point{x + 0.64*(rng.Float64()-0.5), y + 0.64*(rng.Float64()-0.5)}
 		s.east = x > 0.4*y+p.radius*(0.1+0.13*bends.at(orb.Point{0, y}))
-		bay := max(0, -y/p.radius-0.2) * 2.5 * math.Exp(-6*math.Pow(x/p.radius+0.1, 2))
+		across := x/p.radius + 0.1
+		bay := max(0, -y/p.radius-0.2) * 2.5 * math.Exp(-6*(across*across))
 		remoteness[i] = math.Hypot(x, y)/p.radius + 0.07*fringe.at(orb.Point{x, y}) + bay
 		if min(s.col, s.row) == 0 || max(s.col, s.row) == p.side-1 {
 			remoteness[i] = math.Inf(1) // a region needs sites all round it

@@ -140,7 +140,7 @@ func (g *Multigraph) selected(s settings) (*Multigraph, error) {
 	}
 	kept := *g
 	kept.Points = slices.DeleteFunc(slices.Clone(g.Points), func(l PointLayer) bool {
-		return s.HasStart && !(s.KeepWords && l.isWords()) || slices.Contains(s.Without, l.Name)
+		return s.HasStart && (!s.KeepWords || !l.isWords()) || slices.Contains(s.Without, l.Name)
 	})
 	kept.Edges = slices.DeleteFunc(slices.Clone(g.Edges), func(l EdgeLayer) bool {
 		return s.OnlyEdges && !slices.Contains(s.Edges, l.Name) || slices.Contains(s.Without, l.Name)

@@ -88,7 +88,7 @@ func TestEmbedRefusesBeforeTraining(t *testing.T) {
 	_, folder := smallCity(t)
 	t.Chdir(t.TempDir())
 	for flags, cause := range map[string]string{
-		"":                                           `"out" not set`,
+		"--method gae --epochs 1":                    `"out" not set`,
 		"-o v.txt":                                   "end its name in",
 		"-o absent/v.csv":                            "absent",
 		"-o v.csv --method word2vec":                 "curegraph",

@@ -16,7 +16,7 @@ import (
 // columnar is a source of a Parquet file's rows. The items of a list are joined by |.
 type columnar struct {
 	io.Closer
-	rows         *parquet.Reader
+	rows         *parquet.GenericReader[any]
 	writers      []func([]byte, parquet.Value) []byte
 	batch, ready []parquet.Row
 	line         joined
@@ -54,7 +54,7 @@ func (r *Reader) openParquet(size int64) (err error) {
 		}
 		r.Columns, c.writers = append(r.Columns, name), append(c.writers, writerFor(leaf.Node.Type()))
 	}
-	c.rows = parquet.NewReader(content) //nolint:staticcheck // the generic reader needs a schema known when compiling
+	c.rows = parquet.NewGenericReader[any](content)
 	return nil
 }
 

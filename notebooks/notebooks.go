@@ -7,6 +7,7 @@ package notebooks
 
 import (
 	"embed"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,17 +18,19 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 )
 
-//go:embed *.ipynb
+//go:embed *.ipynb riverton
 var files embed.FS
 
-// CopyTo writes the notebooks and a commented my-city/city.yaml under dir. A file that is already
-// there is kept as it is.
+// CopyTo writes the notebooks, their sample files and a commented my-city/city.yaml under dir. A
+// file that is already there is kept as it is.
 func CopyTo(dir string) (written, kept []string, err error) {
 	contents := map[string][]byte{"my-city/city.yaml": []byte(datasets.SettingsTemplate)}
-	entries, _ := files.ReadDir(".") // embedded files are always readable
-	for _, entry := range entries {
-		contents[entry.Name()], _ = files.ReadFile(entry.Name())
-	}
+	_ = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, _ error) error { // embedded files are always readable
+		if !entry.IsDir() {
+			contents[name], _ = files.ReadFile(name)
+		}
+		return nil
+	})
 	for _, name := range slices.Sorted(maps.Keys(contents)) {
 		target := filepath.Join(dir, name)
 		if _, err := os.Lstat(target); err == nil {

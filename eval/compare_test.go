@@ -28,6 +28,19 @@ func blurred(vectors *embedding.Embedding, noise float64, runs *int) embedding.M
 	})
 }
 
+func TestAnIntervalStopsAtThePerfectScore(t *testing.T) {
+	city, vectors := grid(16, 1)
+	wild := subset(vectors, stats.Indices(vectors.Rows))
+	for k := range wild.Row(0) {
+		wild.Row(0)[k] = 1e4
+	}
+	scores := must(eval.Compare(t.Context(), city, []embedding.Method{eval.Finished("wild", wild)},
+		eval.Targets("linear"), eval.Under(eval.Blocks), eval.WithoutControls()))
+	if r2 := scores.Sheets[0].Rows[0].Targets[0][eval.R2]; r2.Value > -10 || r2.High != 1 {
+		t.Errorf("one wild vector gave %+v", r2)
+	}
+}
+
 func TestComparePairsRowsOnSharedUnits(t *testing.T) {
 	testkit.FreshStore(t)
 	city, vectors := grid(16, 1)

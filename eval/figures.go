@@ -121,7 +121,11 @@ func summarise(runs, reference []figures) Score {
 				seeds[s].add(reference[s%len(reference)][metric], -1)
 			}
 		}
-		score[metric] = estimate(seeds)
+		e := estimate(seeds)
+		if reference == nil && metric != MAE && metric != RMSE {
+			e.High = min(e.High, 1) // a wide, symmetric interval would pass the perfect score
+		}
+		score[metric] = e
 	}
 	return score
 }

@@ -34,7 +34,7 @@ func TestEveryNotebookRuns(t *testing.T) {
 			page := filepath.Join(dir, "page.html")
 			succeed(t, cityvec(t, "run", path, "--quick", "-o", page))
 			html := read(t, page)
-			contains(t, html, `src="data:image/png;base64,`)
+			contains(t, html, `src="data:image/png;base64,`, "highlight hl-go")
 			if found := fetches.FindString(html); found != "" {
 				t.Errorf("the page needs the network: %s", found)
 			}

@@ -57,6 +57,8 @@ def execute(path: Path) -> Any:
         ).execute()
     except CellExecutionError:
         raise ValueError(f"cell {len(started)} failed: {complaint(started[-1])}") from None
+    # GoNB leaves the lexer blank, and nbconvert would then colour the cells as Python.
+    notebook.metadata.language_info.pygments_lexer = "go"
     return notebook
 
 

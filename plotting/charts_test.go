@@ -144,3 +144,11 @@ func TestBadInputGetsAnErrorThatNamesTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestScoreBarsNameControlsOnlyWhenDrawn(t *testing.T) {
+	row := eval.Row{Name: "mine", Targets: []eval.Score{{eval.R2: {Value: 0.5}}}}
+	scores := &eval.Scores{Targets: []eval.Target{{Name: "income"}}, Sheets: []eval.Sheet{{Protocol: eval.Ridge, Rows: []eval.Row{row}}}}
+	if text := must(ScoreBars(scores)).String(); strings.Contains(text, "controls") {
+		t.Error(text)
+	}
+}

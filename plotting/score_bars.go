@@ -43,7 +43,10 @@ func ScoreBars(scores *eval.Scores, options ...Option) (*Figure, error) {
 	if len(figures) == 1 && !b.titled {
 		b.title = joined(b.title, figures[0].title)
 	}
-	b.notes = append(b.notes, "Grey bars are controls.", whiskerNote(b.measures[0].of(b.rows(b.sheets[0])[0]), scores.Seeds))
+	if slices.ContainsFunc(b.rows(b.sheets[0]), func(row eval.Row) bool { return row.Control }) {
+		b.notes = append(b.notes, "Grey bars are controls.")
+	}
+	b.notes = append(b.notes, whiskerNote(b.measures[0].of(b.rows(b.sheets[0])[0]), scores.Seeds))
 	return b.panels(figures)
 }
 

@@ -75,6 +75,9 @@ func newRun(ctx context.Context, city *datasets.City, s settings, trained model)
 	if err != nil {
 		return nil, err
 	}
+	if city.Overlaid {
+		return nil, fmt.Errorf("the cities merged into %s overlap, so circles would mix them: train on one, and give the other to curegraph.Apply", city.Name)
+	}
 	photos, err := photoContents(ctx, city.Photos)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import "github.com/paulmach/orb"
 type City struct {
 	Name      string
 	Synthetic bool // the data is made up, which every figure and table of it must say
+	Overlaid  bool // merged from cities on the same ground, such as two years; see Merge
 
 	Regions    []Area // disjoint units that M3G embeds, such as census tracts
 	Districts  []Area // coarser units: CureGraph's "streets"
@@ -49,6 +50,7 @@ type Residence struct {
 type POI struct {
 	ID, Name   string
 	Point      orb.Point
+	Region     string // set by Merge where regions overlap; it then places the POI instead of Point
 	Categories []string
 	Rating     float64 // 0 when unrated
 	Price      string  // a price class such as "2" or "$$"

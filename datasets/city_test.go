@@ -134,8 +134,11 @@ func TestMerge(t *testing.T) {
 	_, err = Merge(a, a)
 	assertError(t, err, "a Name of its own")
 	b.Name, b.Photos = "twin", nil
-	_, err = Merge(loaded(t, folderOf(t, town)), b)
-	assertError(t, err, "overlap")
+	years, err := Merge(loaded(t, folderOf(t, town)), b)
+	if err != nil || !years.Overlaid {
+		t.Fatalf("twins on the same ground are not overlaid: %v", err)
+	}
+	assertError(t, years.Save(t.TempDir()), "overlap")
 }
 
 func TestASavedCityLoadsBack(t *testing.T) {

@@ -6,16 +6,22 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/paulmach/orb"
 )
 
 // Merge joins cities into one, so that they are embedded in one space. Each id becomes name/id,
-// and each area records its city. Layers and labels of one name are joined. Cities must not overlap.
+// and each area records its city. Layers and labels of one name are joined.
+//
+// Cities on the same ground, such as two years of one place, give an Overlaid city for methods on
+// regions: each point is tied to a region of its own city, and districts and residences are left out.
 func Merge(cities ...*City) (*City, error) {
 	if len(cities) == 0 {
 		return nil, errors.New("there are no cities to merge")
 	}
-	var whole City
+	var tidy []*City
 	var names []string
+	var regions []Area
 	for _, given := range cities {
 		city, err := given.Tidy()
 		if err != nil {
@@ -24,20 +30,63 @@ func Merge(cities ...*City) (*City, error) {
 		if city.Name == "" || slices.Contains(names, city.Name) {
 			return nil, fmt.Errorf("city %d of the merge is named %q: give each a Name of its own", len(names)+1, city.Name)
 		}
-		names = append(names, city.Name)
+		tidy, names = append(tidy, city), append(names, city.Name)
+		regions = append(regions, each(city.Regions, prefix(city.Name).area)...)
+	}
+	var whole City
+	whole.Overlaid = slices.ContainsFunc(tidy, func(city *City) bool { return city.Overlaid }) || overlapAcrossCities(regions)
+	for _, city := range tidy {
+		if whole.Overlaid {
+			city = city.pinned()
+		}
 		if err := whole.absorb(city); err != nil {
 			return nil, err
-		}
-	}
-	for _, pair := range newFinder(whole.Regions).overlaps(whole.Regions) {
-		if a, b := whole.Regions[pair[0]], whole.Regions[pair[1]]; a.City != b.City {
-			return nil, fmt.Errorf("%s and %s overlap, so their points would be mixed up: merge cities that lie apart", a.ID, b.ID)
 		}
 	}
 	slices.Sort(names)
 	whole.Name = strings.Join(names, "+")
 	whole.Report.City, whole.Report.Synthetic = whole.Name, whole.Synthetic
 	return whole.Tidy()
+}
+
+func overlapAcrossCities(regions []Area) bool {
+	return slices.ContainsFunc(newFinder(regions).overlaps(regions), func(pair [2]int) bool { return regions[pair[0]].City != regions[pair[1]].City })
+}
+
+// pinned returns a copy whose points all name their region, and that has nothing placed by position alone.
+func (c *City) pinned() *City {
+	p, outside := *c, 0
+	p.Districts, p.Residences, p.ResidenceValues = nil, nil, Table{}
+	homes := newIDSet("residence", each(c.Residences, residenceID))
+	p.Photos = appendWith(nil, c.Photos, func(photo *Photo) {
+		if photo.Residence != "" {
+			photo.Point, photo.Residence = c.Residences[homes.row(photo.Residence)].Point, ""
+		}
+	})
+	p.Photos = pin(c, p.Photos, &outside, func(photo *Photo) (orb.Point, *string) { return photo.Point, &photo.Region })
+	p.POIs = pin(c, c.POIs, &outside, func(poi *POI) (orb.Point, *string) { return poi.Point, &poi.Region })
+	p.PointLayers = appendWith(nil, c.PointLayers, func(layer *PointLayer) {
+		layer.Items = pin(c, layer.Items, &outside, func(item *Item) (orb.Point, *string) { return item.Point, &item.Region })
+	})
+	p.Report.Notes = append(slices.Clone(c.Report.Notes), fmt.Sprintf(
+		"it overlaps another city of the merge, which leaves out its %d districts, %d residences and %d points in no region", len(c.Districts), len(c.Residences), outside))
+	return &p
+}
+
+// pin returns the items that lie in a region, with that region filled in, and counts the others.
+func pin[T any](c *City, items []T, outside *int, place func(*T) (orb.Point, *string)) (kept []T) {
+	points := each(items, func(item *T) orb.Point { point, _ := place(item); return point })
+	for i, row := range c.Locate(Region, points) {
+		item := items[i]
+		if _, region := place(&item); *region == "" && row < 0 {
+			*outside++
+			continue
+		} else if *region == "" {
+			*region = c.Regions[row].ID
+		}
+		kept = append(kept, item)
+	}
+	return kept
 }
 
 // prefix turns a city's ids into those of a merged city.
@@ -69,7 +118,7 @@ func (c *City) absorb(other *City) error {
 	c.Regions = append(c.Regions, each(other.Regions, p.area)...)
 	c.Districts = append(c.Districts, each(other.Districts, p.area)...)
 	c.Residences = appendWith(c.Residences, other.Residences, func(r *Residence) { r.ID = p.id(&r.ID) })
-	c.POIs = appendWith(c.POIs, other.POIs, func(poi *POI) { poi.ID = p.id(&poi.ID) })
+	c.POIs = appendWith(c.POIs, other.POIs, func(poi *POI) { poi.ID, poi.Region = p.id(&poi.ID), p.id(&poi.Region) })
 	c.POICounts = appendWith(c.POICounts, other.POICounts, func(n *Count) { n.Region = p.id(&n.Region) })
 	c.Photos = appendWith(c.Photos, other.Photos, func(photo *Photo) {
 		photo.Region, photo.Residence = p.id(&photo.Region), p.id(&photo.Residence)

@@ -76,7 +76,7 @@ func comparePOIs(a, b *POI) int {
 	return cmp.Or(strings.Compare(a.Name, b.Name), slices.Compare(a.Categories, b.Categories),
 		cmp.Compare(a.Rating, b.Rating), strings.Compare(a.Price, b.Price),
 		slices.CompareFunc(a.Reviews, b.Reviews, func(a, b Review) int { return compareReviews(&a, &b) }),
-		strings.Compare(a.ID, b.ID))
+		strings.Compare(a.ID, b.ID), strings.Compare(a.Region, b.Region))
 }
 
 func compareReviews(a, b *Review) int {

@@ -25,6 +25,9 @@ func (c *City) Save(folder string) error {
 	if err != nil {
 		return err
 	}
+	if city.Overlaid {
+		return fmt.Errorf("the cities merged into %s overlap, which a folder cannot hold: save each on its own", city.Name)
+	}
 	if folder, err = filepath.Abs(folder); err != nil {
 		return err
 	}

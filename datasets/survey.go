@@ -68,7 +68,7 @@ func (c *City) survey() Report {
 
 func (s *surveyor) pointLayers(c *City) {
 	s.placed(layerResidences, len(c.Residences), func(i int) (orb.Point, string, float64) { return c.Residences[i].Point, "", 1 })
-	s.placed(layerPOIs, len(c.POIs), func(i int) (orb.Point, string, float64) { return c.POIs[i].Point, "", 1 })
+	s.placed(layerPOIs, len(c.POIs), func(i int) (orb.Point, string, float64) { return c.POIs[i].Point, c.POIs[i].Region, 1 })
 	s.placed(layerCounts, len(c.POICounts), func(i int) (orb.Point, string, float64) {
 		return orb.Point{}, c.POICounts[i].Region, c.POICounts[i].Count
 	})

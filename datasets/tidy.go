@@ -106,6 +106,9 @@ func (t *tidier) pois() error {
 	for i := range t.POIs {
 		poi := &t.POIs[i]
 		err := cmp.Or(checkPoint(poi.Point), checkAmount("rating", poi.Rating))
+		if poi.Region != "" {
+			err = cmp.Or(err, t.regionIDs.check(poi.Region))
+		}
 		for _, review := range poi.Reviews {
 			err = cmp.Or(err, checkStars(review.Rating), width.check(review.Features))
 		}

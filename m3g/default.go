@@ -74,7 +74,7 @@ func (t *training) noteUnknown(ctx context.Context, known []bool) {
 // fixedFeatures returns the features that training does not change.
 func (t *training) fixedFeatures(v *views, size matrix.Dense, near nearby, excess matrix.Sparse) (m mixture) {
 	if len(v.amounts) > 0 {
-		m.add(0.4, matrix.Beside(v.amounts...))
+		m.add(2, matrix.Beside(v.amounts...))
 	}
 	if t.uses(Kernels) && size.Cols > 0 {
 		m.add(0.65, linalg.GaussianFeatures(linalg.Balanced(matrix.Beside(size, v.local.Times(size)), 1), 0.5, 48))
@@ -142,8 +142,8 @@ func (t *training) condense(m mixture) matrix.Dense {
 	for i := range z.Values {
 		z.Values[i] *= factors[i%z.Cols]
 	}
-	// At this size a ridge penalty of 1, the usual default, suits the noise in census data.
-	z = linalg.Balanced(z, 4)
+	// At this size a ridge penalty of 1, the usual default, is about right on unscaled vectors.
+	z = linalg.Balanced(z, 16)
 	if !t.uses(Levelling) {
 		return matrix.Beside(z, matrix.NewDense(z.Rows, t.width()-z.Cols))
 	}

@@ -119,8 +119,11 @@ func shuffle[T any](rows []T) {
 }
 
 func TestCitiesShareASpaceButNoEdges(t *testing.T) {
-	early, late := datasets.Demo(1, 40), datasets.Demo(2, 50) // on the same ground
+	early, late := datasets.Demo(1, 40), datasets.Demo(1, 50) // on the same ground
 	early.Name, late.Name = "early", "late"
+	if !must(datasets.Merge(early, late)).Overlaid {
+		t.Fatal("the two cities should overlap")
+	}
 	both := must(m3g.BuildMultigraph(early, late))
 	for _, layer := range both.Edges {
 		for _, edge := range layer.Weights.Entries() {
@@ -130,8 +133,15 @@ func TestCitiesShareASpaceButNoEdges(t *testing.T) {
 		}
 	}
 	for k, layer := range must(m3g.BuildMultigraph(late)).Points {
-		if layer.Name == m3g.Photos && !slices.Equal(layer.Bags.RowSums(), both.Points[k].Bags.RowSums()[40:]) {
-			t.Error("the later city's photos did not stay with its own regions")
+		column := func(l m3g.PointLayer, from int) (counts []float32) {
+			for i := from; i < l.Bags.Rows; i++ {
+				counts = append(counts, l.Bags.At(i, slices.Index(l.Words, "rating:4")))
+			}
+			return counts
+		}
+		if layer.Name == m3g.Photos && !slices.Equal(layer.Bags.RowSums(), both.Points[k].Bags.RowSums()[40:]) ||
+			layer.Name == m3g.POIs && (!slices.Equal(column(layer, 0), column(both.Points[k], 40)) || slices.Max(column(layer, 0)) == 0) {
+			t.Errorf("the later city's %s did not stay with its own regions", layer.Name)
 		}
 	}
 	for _, opts := range [][]m3g.Option{nil, brief()} {

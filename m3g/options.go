@@ -20,7 +20,7 @@ func Seed(seed uint64) Option { return func(s *settings) { s.Seed = seed } }
 // Epochs sets the length of the last stage. Zero skips that stage's training.
 func Epochs(n int) Option { return func(s *settings) { s.Epochs = &n } }
 
-// Width sets the number of values per region, 320 by default. The paper recipe returns two tables
+// Width sets the number of values per region, 400 by default. The paper recipe returns two tables
 // of this width side by side, 200 each by default.
 func Width(n int) Option { return func(s *settings) { s.Width = &n } }
 

@@ -160,5 +160,5 @@ func (s settings) width() int {
 	case s.Paper:
 		return 200
 	}
-	return 320
+	return 400
 }

@@ -32,14 +32,17 @@ func OfPOIs(city *datasets.City) Bags {
 	for i, poi := range city.POIs {
 		points[i] = poi.Point
 	}
-	for i, region := range city.Locate(datasets.Region, points) {
-		if region >= 0 {
-			c.addPOI(region, &city.POIs[i])
-		}
-	}
 	rows := make(map[string]int, len(city.Regions))
 	for i, region := range city.Regions {
 		rows[region.ID] = i
+	}
+	for i, region := range city.Locate(datasets.Region, points) {
+		if id := city.POIs[i].Region; id != "" {
+			region = rows[id]
+		}
+		if region >= 0 {
+			c.addPOI(region, &city.POIs[i])
+		}
 	}
 	for _, count := range city.POICounts {
 		if count.Category != "" {

@@ -31,7 +31,7 @@ func (t *training) defaultRecipe(ctx context.Context) (*embedding.Embedding, err
 	if !t.uses(Totals) {
 		v.sizes, v.amounts = nil, nil
 	}
-	own, size := v.profiles, matrix.Dense{}
+	own, size := append(v.profiles, v.features...), matrix.Dense{}
 	if len(v.sizes) > 0 {
 		size = linalg.Standardised(matrix.Beside(v.sizes...))
 		own = append(own, view{size, 0.65})
@@ -73,6 +73,9 @@ func (t *training) noteUnknown(ctx context.Context, known []bool) {
 
 // fixedFeatures returns the features that training does not change.
 func (t *training) fixedFeatures(v *views, size matrix.Dense, near nearby, excess matrix.Sparse) (m mixture) {
+	for _, features := range v.features {
+		m.add(2*features.weight*features.weight, features.Dense) // unpooled, they help only where nearly every region has some
+	}
 	if len(v.amounts) > 0 {
 		m.add(2, matrix.Beside(v.amounts...))
 	}

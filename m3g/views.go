@@ -29,7 +29,8 @@ type views struct {
 	local   matrix.Sparse // the mean over the closest regions
 	centres []spatial.XYZ // nil when distances are not used
 
-	profiles []view
+	profiles []view         // of edges and words
+	features []view         // of photos and other vectors
 	going    []matrix.Dense // per flow layer, where a region's edges lead
 	mixes    []matrix.Dense // per word layer, TF-IDF
 	sizes    []matrix.Dense // single columns, in logarithms
@@ -147,7 +148,8 @@ func (v *views) addFeatures(bags matrix.Sparse, features matrix.Dense) {
 	}
 	if covered > 0 {
 		means := linalg.Project(bags.Shares().Times(linalg.Balanced(features, 1)), profileComponents)
-		v.profiles = append(v.profiles, view{means, 0.15 * covered / float64(bags.Rows)})
+		share := covered / float64(bags.Rows)
+		v.features = append(v.features, view{means, share * share})
 	}
 }
 

@@ -19,7 +19,9 @@ MIRROR := $(if $(wildcard ../shared/mirror),CITYVEC_MIRROR="$(CURDIR)/../shared/
 MODELS := HF_HUB_CACHE="$${HF_HUB_CACHE:-$${HF_HOME:-$$HOME/.cache/huggingface}/hub}"
 PACKAGES ?= ./...
 
-.PHONY: demo lab notebooks build dist test lint cross clean
+RACES ?=
+
+.PHONY: bench demo lab notebooks build dist test lint cross clean
 
 demo: build
 	bin/cityvec run notebooks/01-quick-start.ipynb -o out/quick-start.html
@@ -53,6 +55,11 @@ lint: $(GOLANGCI) $(PYLINT)/mypy
 	$(GOLANGCI) run $(PACKAGES)
 	$(PYLINT)/ruff check $(PYTHON_FILES)
 	$(PYLINT)/mypy --ignore-missing-imports --disallow-untyped-defs $(PYTHON_FILES)
+
+# Needs ../shared, and the peers of bench/environment.yml at CITYVEC_PEER_PYTHON.
+bench: build
+	bin/cityvec kernel setup
+	$(MODELS) go run ./bench/speed -races '$(RACES)'
 
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...

@@ -35,8 +35,13 @@ func Correlate(city *datasets.City, xTable datasets.Table, xName string, yTable 
 	both := slices.DeleteFunc(stats.Indices(len(ids)), func(i int) bool { return math.IsNaN(x.Values[i] + y.Values[i]) })
 	c := &Correlation{
 		Origin: Origin{City: city.Name, Level: where.level, Synthetic: city.Synthetic},
-		XName:  xName, YName: yName, Simulated: x.Simulated || y.Simulated,
+		XName:  xName, YName: yName,
 		IDs: stats.Take(ids, both), X: stats.Take(x.Values, both), Y: stats.Take(y.Values, both),
+	}
+	for _, column := range []datasets.Column{x, y} {
+		if column.Simulated && !slices.Contains(c.Simulated, column.Name) {
+			c.Simulated = append(c.Simulated, column.Name)
+		}
 	}
 	if c.R, c.P = stats.Pearson(c.X, c.Y); math.IsNaN(c.R) {
 		return nil, fmt.Errorf("%d units have both %q and %q: a correlation needs 3, and both must vary", len(both), xName, yName)

@@ -92,7 +92,7 @@ type Match = embedding.Match
 type Correlation struct {
 	Origin
 	XName, YName string
-	Simulated    bool     // either column is
+	Simulated    []string // those of the two names whose values were not observed
 	IDs          []string // the units that have both
 	X, Y         []float64
 	R, P         float64

@@ -116,6 +116,17 @@ func ExampleCorrelation() {
 	// Figure: r = 1.00, p < 0.001, n = 60. Synthetic city: the data is made up.
 }
 
+func ExampleCorrelation_simulated() {
+	city := &datasets.City{Regions: []datasets.Area{{ID: "a"}, {ID: "b"}, {ID: "c"}}}
+	table := datasets.Table{IDs: []string{"a", "b", "c"}, Columns: []datasets.Column{
+		{Name: "price", Values: []float64{1, 2, 3}},
+		{Name: "cases", Values: []float64{3, 1, 2}, Simulated: true},
+	}}
+	fmt.Println(must(plotting.Correlation(must(eval.Correlate(city, table, "price", table, "cases")))))
+	// Output:
+	// Figure: r = −0.50, p = 0.667, n = 3. Simulated, not observed: cases.
+}
+
 func ExampleCosines() {
 	reviews := matrix.Dense{Rows: 3, Cols: 2, Values: []float32{1, 0, 0, 1, 0.9, 0.1}}
 	ratings := datasets.Column{Name: "rating", Values: []float64{5, 1, 5}}

@@ -121,7 +121,8 @@ func Correlation(c *eval.Correlation, options ...Option) (*Figure, error) {
 	if c.P < 0.001 {
 		p = "p < 0.001"
 	}
-	s := from(c.Origin, eval.Target{Name: c.XName + " or " + c.YName, Simulated: c.Simulated}).
+	simulated := each(c.Simulated, func(name string) eval.Target { return eval.Target{Name: name, Simulated: true} })
+	s := from(c.Origin, simulated...).
 		headed("r = %s, %s, n = %s", Number(c.R, 2), p, whole(len(c.X)))
 	s.xLabel, s.yLabel, s.trend = c.XName, c.YName, true
 	s = s.with(options)

@@ -6,9 +6,15 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 )
 
-const defaultCapMB = 4096
+const (
+	defaultCapMB  = 4096
+	partialPrefix = ".partial-"
+	abandoned     = time.Hour // the age at which a partial file's writer must have been killed
+)
 
 // makeRoom removes the entries used longest ago until size more bytes fit under the cap.
 func makeRoom(size int64) error {
@@ -31,7 +37,11 @@ func makeRoom(size int64) error {
 	}
 	var entries []fs.FileInfo
 	for _, file := range listing {
-		if info, err := file.Info(); err == nil { // another kernel may have just evicted it
+		switch info, err := file.Info(); {
+		case err != nil: // another kernel has just evicted it
+		case strings.HasPrefix(file.Name(), partialPrefix) && time.Since(info.ModTime()) > abandoned:
+			Delete(Key(file.Name()))
+		default:
 			entries = append(entries, info)
 			size += info.Size()
 		}

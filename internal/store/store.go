@@ -96,7 +96,7 @@ func write(key Key, result any) error {
 		return err
 	}
 	// No fsync: after a power cut the checksum rejects what did not reach the disk.
-	partial, err := os.CreateTemp(Dir(), ".partial-")
+	partial, err := os.CreateTemp(Dir(), partialPrefix)
 	if err != nil {
 		return err
 	}

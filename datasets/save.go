@@ -15,6 +15,8 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/paulmach/orb/geojson"
+
+	"github.com/cityvec/cityvec/internal/export"
 )
 
 // Save writes the city as a city folder, which Load reads back. The folder must be new or empty,
@@ -102,14 +104,14 @@ func (w *saver) table(name string, rows int, fields []field) {
 		return
 	}
 	w.create(name, func(file io.Writer) error {
-		out, cells := csv.NewWriter(file), each(fields, func(f *field) string { return f.name })
+		out, cells := csv.NewWriter(file), each(fields, func(f *field) string { return export.Guard(f.name) })
 		if err := checkSortedIDs(sorted(cells, func(a, b *string) int { return strings.Compare(*a, *b) })); err != nil {
 			return errors.New("two columns of " + name + " would have one name: rename the label")
 		}
 		err := out.Write(cells)
 		for i := 0; i < rows && err == nil; i++ {
 			for k, f := range fields {
-				cells[k] = f.value(i)
+				cells[k] = export.Guard(f.value(i))
 			}
 			err = out.Write(cells)
 		}

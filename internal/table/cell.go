@@ -10,18 +10,18 @@ import (
 	"github.com/cityvec/cityvec/internal/export"
 )
 
-// Cell returns a value of the current row as it is written, without the space around it. Like
-// the other getters, it takes column -1 as a column that the file lacks.
+// Cell returns a value of the current row without the space around it or a guard against
+// formulas. Like the other getters, it takes column -1 as a column that the file lacks.
 func (r *Reader) Cell(column int) string {
 	if column < 0 || column >= len(r.row.cells) {
 		return ""
 	}
-	return strings.TrimSpace(r.row.cells[column])
+	return r.unguard(strings.TrimSpace(r.row.cells[column]))
 }
 
 // Name returns a value as text, with accents and spaces in one spelling.
 func (r *Reader) Name(column int) string {
-	cell := r.unguard(r.Cell(column))
+	cell := r.Cell(column)
 	for i := range len(cell) {
 		if cell[i] >= utf8.RuneSelf || cell[i] == 0 || cell[i] == '\r' {
 			if !utf8.ValidString(cell) {
@@ -89,6 +89,7 @@ func (r *Reader) Numbers(column int) (numbers []float64) {
 	return numbers
 }
 
+// CleanID undoes what spreadsheets do to an id: ="007" becomes 007, and 7.0 becomes 7.
 func CleanID(id string) string {
 	if inner, isFormula := strings.CutPrefix(id, `="`); isFormula {
 		return strings.TrimSuffix(inner, `"`)

@@ -178,6 +178,8 @@ func TestLoadsOtherToolsVectors(t *testing.T) {
 		"pandas.csv": ",0,1\n01,0.5,2\n02,-3,4\n",
 		"index.csv":  ",GEOID,name,pop2020,dim_1,dim_0\n0,01,a,7,2,0.5\n1,02,b,8,4,-3\n2,03,c,9,,\n",
 		"excel.csv":  "\ufefftract;x;y\r\n01;0,5;2\r\n02;-3;4\r\n",
+		"total.csv":  "id,e0,e1\n01,0.5,2\n02,-3,4\nGrand Total,-2.5,6\nAverage:,-1.25,3\n",
+		"above.csv":  "id,e0,e1\nTOTAL,-2.5,6\n01,0.5,2\n02,-3,4\n",
 		"lists.tsv":  "id\tembedding\n01\t[0.5, 2]\n02\t[-3. 4.]\n",
 		"walks.emb":  "2 2\r\n01 0.5 2\r\n02 -3 4 \r\n",
 	} {
@@ -197,4 +199,12 @@ func TestLoadsOtherToolsVectors(t *testing.T) {
 		wantError(t, second(embedding.Load(written(t, "v.csv", content))), want)
 	}
 	wantError(t, second(embedding.Load(written(t, "v.emb", "3 1\na 1\n"))), "cut short")
+}
+
+func TestAPlaceThatIsOnlyNamedLikeATotalIsKept(t *testing.T) {
+	e := must(embedding.Load(written(t, "v.csv", "id,e0\na,1\nb,2\nSum,7\n")))
+	equal(t, "ids", e.IDs, []string{"a", "b", "Sum"})
+	if notes := strings.Join(e.Provenance.Notes, "\n"); !strings.Contains(notes, `"Sum"`) {
+		t.Errorf("the notes are %q", notes)
+	}
 }

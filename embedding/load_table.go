@@ -54,6 +54,7 @@ func (e *Embedding) readTable(path string) error {
 	if empty > 0 {
 		e.Provenance = e.Provenance.noting(fmt.Sprintf("%d rows with no vector were left out", empty))
 	}
+	e.dropTotals()
 	return rows.Err()
 }
 

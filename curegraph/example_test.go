@@ -7,6 +7,7 @@ import (
 
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/matrix"
 )
 
 func must[T any](value T, err error) T {
@@ -84,4 +85,37 @@ func ExampleSimulateCases() {
 	// Output:
 	// elderly [200] true
 	// diabetes [50] true
+}
+
+// twoHomes is a city of two circles that share a cafe, of which only the first has a photo.
+func twoHomes() *curegraph.Circles {
+	return must(curegraph.BuildCircles(context.Background(), &datasets.City{
+		Residences: []datasets.Residence{{ID: "a", Point: [2]float64{0, 0}}, {ID: "b", Point: [2]float64{0.01, 0}}},
+		POIs:       []datasets.POI{{Point: [2]float64{0.005, 0}, Categories: []string{"food"}}},
+		Photos:     []datasets.Photo{{Residence: "a", Features: []float32{1}}},
+	}))
+}
+
+func ExampleCircles_Graph() {
+	alike := matrix.Dense{Rows: 2, Cols: 2, Values: []float32{1, 0, 1, 1}} // 45° apart
+	fmt.Printf("%.2f\n", must(twoHomes().Graph(alike)).At(0, 1))
+	// Output: 1.00
+}
+
+func ExampleCircles_PhotoBags() {
+	photos, bags, err := twoHomes().PhotoBags(context.Background())
+	fmt.Println(len(photos), bags.RowSums(), err)
+	// Output: 1 [1 0] <nil>
+}
+
+func ExampleCircles_WordBags() {
+	words, bags, err := twoHomes().WordBags(context.Background())
+	fmt.Println(words, bags.RowSums(), err)
+	// Output: [category:food] [1 1] <nil>
+}
+
+func ExampleDescribe() {
+	changes, _, err := curegraph.Describe(curegraph.Radius(500))
+	fmt.Println(changes, err)
+	// Output: ?
 }

@@ -148,3 +148,31 @@ func ExampleCity_Save() {
 	fmt.Println(city.Report.Title(), len(city.Regions))
 	// Output: demo (synthetic data) 10
 }
+
+func ExampleTiles() {
+	folder := village()
+	defer os.RemoveAll(folder)
+
+	city := must(datasets.Load(context.Background(), folder))
+	for _, tile := range must(datasets.Tiles(city.Regions, 1200)) {
+		fmt.Println(tile.ID)
+	}
+	// Output:
+	// ?
+}
+
+func ExampleCity_ReadTargets() {
+	ctx, folder := context.Background(), village()
+	defer os.RemoveAll(folder)
+
+	city := must(datasets.Load(ctx, folder))
+	counts := must(city.ReadTargets(ctx, datasets.Source{File: filepath.Join(folder, "pois.csv"), Pool: datasets.Number}))
+	fmt.Println(counts.IDs, counts.Columns[0].Values)
+	// Output: [east west] [0 2]
+}
+
+func ExampleCity_Unlabelled() {
+	city := datasets.Demo(1, 10)
+	fmt.Println(len(city.Targets.Columns), len(city.Unlabelled().Targets.Columns))
+	// Output: 5 0
+}

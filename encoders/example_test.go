@@ -93,3 +93,31 @@ func ExampleBackbone_Forward() {
 	fmt.Println(features.Shape().Dimensions)
 	// Output: [2 384]
 }
+
+func ExampleFetch() {
+	fmt.Println(encoders.Fetch(context.Background(), encoders.MiniLM))
+	// Output: <nil>
+}
+
+func ExampleUsablePhotos() {
+	var night bytes.Buffer
+	check(png.Encode(&night, image.NewGray(image.Rect(0, 0, 32, 24))))
+	usable, err := encoders.UsablePhotos(context.Background(), []datasets.Photo{{Image: []byte("not a photo")}, {Image: night.Bytes()}})
+	fmt.Println(usable, err)
+	// Output: [1] <nil>
+}
+
+func ExamplePhotoDigests() {
+	photos := []datasets.Photo{{Image: []byte("one")}, {Image: []byte("one"), Region: "elsewhere"}, {Image: []byte("two")}}
+	digests, err := encoders.PhotoDigests(context.Background(), photos)
+	check(err)
+	fmt.Println(digests[0] == digests[1], digests[0] == digests[2])
+	// Output: true false
+}
+
+func ExampleLoadPhotoBackbone() {
+	backbone, err := encoders.LoadPhotoBackbone(context.Background())
+	check(err)
+	fmt.Println(backbone.Width, "features per photo")
+	// Output: 512 features per photo
+}

@@ -132,3 +132,16 @@ func ExampleShapley() {
 	// Output:
 	// [text photos] [0.9 0.0]
 }
+
+func ExampleFolds() {
+	city, _ := grid(20, 1)
+	folds := must(eval.Folds(ctx, city, datasets.Region, eval.Blocks))
+	fmt.Println(len(folds.IDs), "regions in", len(folds.Columns[0].Classes), "folds")
+	// Output: 400 regions in 5 folds
+}
+
+func ExampleNamed() {
+	_, vectors := grid(20, 1)
+	fmt.Println(eval.Named("ours", eval.Finished("run 17", vectors)).Name())
+	// Output: ours
+}

@@ -94,7 +94,7 @@ func (b *TextBackbone) encode(ctx context.Context, known *cache, texts, digests 
 	return known.fill(ctx, "Encoding", "texts", digests, plan.batches(ids, missing), func(batch []int) ([]encoded, error) {
 		rows, length := plan.shape(len(ids[batch[0]]))
 		if !plan.padded {
-			rows = len(batch)
+			rows = evenly(len(batch), length)
 		}
 		sequences := make([][]int32, rows)
 		for j := range sequences {
@@ -139,8 +139,15 @@ func (p batching) shape(tokens int) (rows, length int) {
 	if p.padded {
 		tokens = min(p.limit, support.TwoBitBucketLen(max(tokens, 32)))
 	}
-	return max(1, p.budget/tokens), tokens
+	if rows = max(1, p.budget/tokens); !p.padded {
+		rows = evenly(rows, tokens)
+	}
+	return rows, tokens
 }
+
+// evenly adds a row if that makes the number of tokens even. The Go backend sums a lone last row
+// of a product in another order, so its last bit would depend on the cores and on the other texts.
+func evenly(rows, tokens int) int { return rows + rows*tokens%2 }
 
 // batches puts the longest texts first, so that no core is left waiting at the end.
 func (p batching) batches(ids [][]int32, chosen []int) (batches [][]int) {

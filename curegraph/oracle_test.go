@@ -16,7 +16,10 @@ import (
 	"github.com/cityvec/cityvec/matrix"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) {
+	testkit.ShareModels()
+	testkit.Main(m)
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

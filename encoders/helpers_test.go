@@ -12,7 +12,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gomlx/go-huggingface/hub"
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
@@ -21,9 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if os.Getenv("HF_HUB_CACHE")+os.Getenv("HF_HOME") == "" { // keep the downloads between runs
-		os.Setenv("HF_HUB_CACHE", hub.DefaultCacheDir())
-	}
+	testkit.ShareModels()
 	testkit.Main(m)
 }
 

@@ -18,6 +18,7 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("CITYVEC_TOOLS", testkit.Root(".tools")); err != nil {
 		panic(err)
 	}
+	testkit.ShareModels()
 	testkit.Main(m)
 }
 

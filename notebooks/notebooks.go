@@ -2,7 +2,7 @@
 //
 // Its tests run every notebook here on a real kernel, at the reduced sizes of nb.Sized. A
 // notebook that downloads cities names them in its metadata, as "cityvec": {"cities": [...]}, so
-// that it is skipped where they cannot be reached.
+// that it is skipped where they cannot be reached. So is one whose pretrained model cannot be.
 package notebooks
 
 import (

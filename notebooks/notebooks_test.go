@@ -32,7 +32,10 @@ func TestEveryNotebookRuns(t *testing.T) {
 				}
 			}
 			page := filepath.Join(dir, "page.html")
-			succeed(t, cityvec(t, "run", path, "--quick", "-o", page))
+			if said, err := cityvec(t, "run", path, "--quick", "-o", page).CombinedOutput(); err != nil {
+				testkit.SkipIfModelUnreachable(t, string(said))
+				t.Fatalf("%v\n%s", err, said)
+			}
 			html := read(t, page)
 			contains(t, html, `src="data:image/png;base64,`, "highlight hl-go")
 			if found := fetches.FindString(html); found != "" {

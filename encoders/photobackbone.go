@@ -13,6 +13,7 @@ import (
 	"github.com/cityvec/cityvec/encoders/internal/network"
 	"github.com/cityvec/cityvec/encoders/internal/pixels"
 	"github.com/cityvec/cityvec/internal/parallel"
+	"github.com/cityvec/cityvec/internal/photofile"
 )
 
 // PhotoBackbone is a Backbone that reads photos.
@@ -80,7 +81,7 @@ func (b *PhotoBackbone) draw(values []float32, photo datasets.Photo, view View) 
 	if err != nil {
 		return err
 	}
-	image, err := pixels.Decode(content)
+	image, err := photofile.Decode(content)
 	if err == nil {
 		b.recipe.Fill(values, image, view.Flip, view.Degrees)
 	}

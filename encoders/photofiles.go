@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
-	"github.com/cityvec/cityvec/encoders/internal/pixels"
+	"github.com/cityvec/cityvec/internal/photofile"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/progress"
 )
@@ -47,8 +47,8 @@ func readPhoto(photo datasets.Photo) ([]byte, error) {
 		return nil, fmt.Errorf("cannot be read: %w", err)
 	}
 	defer file.Close()
-	if size > pixels.MaxBytes {
-		return nil, fmt.Errorf("has %d MB, over the limit of %d", size>>20, pixels.MaxBytes>>20)
+	if size > photofile.MaxBytes {
+		return nil, fmt.Errorf("has %d MB, over the limit of %d", size>>20, photofile.MaxBytes>>20)
 	}
 	content := make([]byte, size)
 	if _, err := io.ReadFull(file, content); err != nil {
@@ -67,7 +67,7 @@ func decodeUnchanged(photos []datasets.Photo, i int, digest string) (photo image
 	if err != nil {
 		return nil, "", fmt.Errorf("%s %w", describe(photos, i), err)
 	}
-	if photo, err = pixels.Decode(content); err != nil {
+	if photo, err = photofile.Decode(content); err != nil {
 		problem = err.Error()
 	}
 	return photo, problem, nil

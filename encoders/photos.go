@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
-	"github.com/cityvec/cityvec/encoders/internal/pixels"
+	"github.com/cityvec/cityvec/internal/photofile"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -85,7 +85,7 @@ func digestImages(ctx context.Context, photos []datasets.Photo) ([]string, error
 			paths, onDisk = append(paths, photo.Path), append(onDisk, i)
 		}
 	}
-	files, err := digestFiles(ctx, paths, pixels.MaxBytes)
+	files, err := digestFiles(ctx, paths, photofile.MaxBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -21,8 +21,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/datasets"
-	"github.com/cityvec/cityvec/encoders/internal/pixels"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/photofile"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
 
@@ -102,7 +102,7 @@ func TestADamagedFileGivesAnErrorOrAPhoto(t *testing.T) {
 		for range rapid.IntRange(1, 3).Draw(t, "changes") {
 			file[rapid.IntRange(0, 700).Draw(t, "at")] = rapid.Byte().Draw(t, "to")
 		}
-		if photo, err := pixels.Decode(file); err == nil && photo.Bounds().Empty() {
+		if photo, err := photofile.Decode(file); err == nil && photo.Bounds().Empty() {
 			t.Fatal("an empty photo with no error")
 		}
 	})

@@ -1,7 +1,6 @@
 package plotting
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/paint"
+	"github.com/cityvec/cityvec/internal/photofile"
 )
 
 const stripLength = 6
@@ -55,22 +55,14 @@ func (p place) pictures() ([]image.Image, error) {
 }
 
 func thumbnail(photo datasets.Photo) (picture image.Image, err error) {
-	const mostPixels = 120e6
 	content := photo.Image
 	if content == nil {
 		if content, err = os.ReadFile(photo.Path); err != nil {
 			return nil, err
 		}
 	}
-	size, _, err := image.DecodeConfig(bytes.NewReader(content))
-	if err != nil {
-		return nil, err
-	}
-	if pixels := size.Width * size.Height; pixels == 0 || pixels > mostPixels {
-		return nil, fmt.Errorf("it has %d × %d pixels, and the limit is 120 million", size.Width, size.Height)
-	}
-	if picture, err = imaging.Decode(bytes.NewReader(content), imaging.Backends(imaging.GO_IMAGE)); err != nil {
-		return nil, err
+	if picture, err = photofile.Decode(content); err != nil {
+		return nil, fmt.Errorf("the photo %w", err)
 	}
 	return imaging.Fill(picture, 320, 240, imaging.Center, imaging.Linear), nil
 }

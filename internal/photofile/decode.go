@@ -1,4 +1,5 @@
-package pixels
+// Package photofile decodes a user's photo, within limits.
+package photofile
 
 import (
 	"bytes"

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,14 +25,24 @@ var root = &cobra.Command{
 	SilenceErrors: true,
 }
 
+// grace is how long an interrupted command has to save a checkpoint and end by itself. One call to
+// a backend, or one decomposition, cannot be stopped and may take longer.
+const grace = 1500 * time.Millisecond
+
+func exitInterrupted() {
+	fmt.Fprintln(os.Stderr, "cityvec: interrupted")
+	os.Exit(130)
+}
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := root.ExecuteContext(progress.WithHook(ctx, progress.Terminal(os.Stderr)))
-	stop()
-	switch {
+	defer stop()
+	if cmd, _, _ := root.Find(os.Args[1:]); cmd.Name() != "run" { // which must first stop its kernel
+		context.AfterFunc(ctx, func() { time.AfterFunc(grace, exitInterrupted) })
+	}
+	switch err := root.ExecuteContext(progress.WithHook(ctx, progress.Terminal(os.Stderr))); {
 	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(os.Stderr, "cityvec: interrupted")
-		os.Exit(130)
+		exitInterrupted()
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "cityvec:", err)
 		os.Exit(1)

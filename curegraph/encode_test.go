@@ -8,6 +8,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/encoders"
+	"github.com/cityvec/cityvec/internal/linalg"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
 
@@ -26,15 +27,23 @@ func TestReviewsOfHeldOutRestaurantsSeparateByRating(t *testing.T) {
 			heldOut, stars = append(heldOut, review), append(stars, int(review.Rating))
 		}
 	}
-	for _, temperature := range []float64{0.05, 0.2} {
-		trained := must(Encode(t.Context(), seen, FineTune(false), ReviewShare(1), ReviewStage(Schedule{Temperature: temperature})))
+	for name, c := range map[string]struct {
+		opts []Option
+		gain float64
+	}{
+		"the paper's settings": {nil, 0.005},
+		"the documented call":  {[]Option{ReviewShare(1), ReviewStage(Schedule{Temperature: 0.2})}, 0.1},
+	} {
+		trained := must(Encode(t.Context(), seen, append(c.opts, FineTune(false))...))
 		before, after, err := ReviewVectors(t.Context(), trained, heldOut)
 		if err != nil {
 			t.Fatal(err)
 		}
-		was, is := separation(before, stars), separation(after, stars)
-		if t.Logf("temperature %v, %d held-out reviews: from %.4f to %.4f", temperature, len(stars), was, is); is <= was {
-			t.Error("training did not help")
+		was, is := separation(before.Clone(), stars), separation(after, stars)
+		linalg.Centre(before) // which widens all gaps between cosines, with no training
+		centred := separation(before, stars)
+		if t.Logf("%s, %d held-out reviews: from %.4f (%.4f centred) to %.4f", name, len(stars), was, centred, is); is < max(was, centred)+c.gain {
+			t.Errorf("%s: training did not help", name)
 		}
 	}
 }

@@ -69,6 +69,7 @@ func (r *run) encodeReviews(ctx context.Context, reviews reviewList) (before, af
 		r.note(ctx, "the reviews do not differ in rating, so their encoder is not trained")
 		return from.features, from.features, nil
 	}
+	before, from = from.features, r.centred(from)
 	trained, checked := r.splitReviews(reviews.categories)
 	weights, err := r.trainEncoder(ctx, reviewStage, from, r.ReviewStage, Schedule{1e-5, 0.005, 32, 15}, []any{trained, reviews.stars},
 		func(read reader, schedule Schedule) fit.Problem {
@@ -80,13 +81,27 @@ func (r *run) encodeReviews(ctx context.Context, reviews reviewList) (before, af
 	if after, err = from.tuned(ctx, weights); err != nil {
 		return before, after, err
 	}
-	before, after = from.features, weights.throughHead(after)
+	after = weights.throughHead(after)
 	stars := pick(reviews.stars, checked)
 	if was := separation(before.Take(checked), stars); !r.applying && !math.IsNaN(was) {
 		r.note(ctx, "training on %d reviews took the mean cosine within a rating, less that between ratings, from %.4f to %.4f on %d others",
 			len(trained), was, separation(after.Take(checked), stars), len(checked))
 	}
 	return before, after, nil
+}
+
+// centred takes the mean review from features that training cannot change. They share a large
+// common part, and a head that keeps it lowers Eq. 12 fastest by making all reviews alike.
+func (r *run) centred(from source) source {
+	if from.mode == fineTuned {
+		return from
+	}
+	mean := r.keep("mean review", func() matrix.Dense { return asRow(linalg.Centre(from.features.Clone())) })
+	from.features = from.features.Clone()
+	for i := range from.features.Rows {
+		addScaled(from.features.Row(i), -1, mean.Values)
+	}
+	return from
 }
 
 // splitReviews samples a share of each category's reviews, at least one, and splits them 7:3.
@@ -173,7 +188,7 @@ func ReviewVectors(ctx context.Context, trained *embedding.Embedding, reviews []
 	r := &run{settings: s, weights: trained.Weights, applying: true}
 	from, err := r.paperTexts(ctx, reviewStage, texts)
 	if err == nil {
-		after, err = from.tuned(ctx, weights)
+		after, err = r.centred(from).tuned(ctx, weights)
 	}
 	if err != nil {
 		return before, after, err

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -88,7 +89,7 @@ func TestBothFormsOfAttentionAreTheTextbookLayer(t *testing.T) {
 			return attention{x[1], x[2], x[3]}.overBlocks(x[0], ExpandAxes(constant(x[0].Graph(), linked), 0), oneBlock{})
 		}, textbook, values...)
 		agree(t, b, func(x []*Node) *Node {
-			g, lists := x[0].Graph(), multiView{ring}.neighbours(upTo(nodes))
+			g, lists := x[0].Graph(), multiView{ring}.neighbours(lists.Indices(nodes))
 			return attention{x[1], x[2], x[3]}.overNeighbours(Gather(x[0], ConstTensor(g, lists[0])), ConstTensor(g, lists[1]))
 		}, textbook, values...)
 	})
@@ -146,7 +147,7 @@ func TestMostSimilarAgreesWithSorting(t *testing.T) {
 			}
 			return sum
 		}
-		for i, found := range mostSimilar(t.Context(), sparse(rows), upTo(n), k) {
+		for i, found := range mostSimilar(t.Context(), sparse(rows), lists.Indices(n), k) {
 			cosine := func(j int) float64 { return dot(i, j) / math.Sqrt(dot(i, i)*dot(j, j)) }
 			got, want := make([]float64, k), make([]float64, k)
 			for j := range n {

@@ -11,6 +11,7 @@ import (
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -47,7 +48,7 @@ func (r *run) gae(ctx context.Context, g network) (vectors, error) {
 		return MatMul(p, MatMul(MaxScalar(MatMul(p, first), 0), s.Weights["second"]))
 	}
 	p := fit.Problem{
-		Epochs: valueOr(r.Epochs, 200), Steps: 1, Rate: fit.Constant(valueOr(r.Rate, 0.01)),
+		Epochs: option.Or(r.Epochs, 200), Steps: 1, Rate: fit.Constant(option.Or(r.Rate, 0.01)),
 		Weights: map[string]matrix.Dense{"first": glorot(rng, g.edges.Rows, hidden), "second": glorot(rng, hidden, r.width)},
 		Fixed:   map[string]*tensors.Tensor{"propagation": fit.Tensor(propagation(g.edges)), "ones": fit.Tensor(ones), "all": fit.Tensor(all)},
 		Loss:    func(s *fit.Scope) *Node { return reconstruction(encode(s), s.Fixed["ones"], s.Fixed["all"]) },

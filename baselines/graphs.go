@@ -8,6 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/m3g"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -63,7 +64,7 @@ func (r *run) regionGraph(ctx context.Context) ([]network, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := valueOr(r.Edges, []string{m3g.Mob})
+	names := option.Or(r.Edges, []string{m3g.Mob})
 	if _, found := flowLayer(g); !found && r.Edges == nil {
 		if names = []string{m3g.Dist}; g.Centres == nil {
 			return nil, fmt.Errorf("%s has neither flows nor shapes to link its regions; add one, or name a layer of links with Edges", r.city.Name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -25,7 +26,7 @@ func (r *run) line(ctx context.Context, g network) (vectors, error) {
 	byDegree := edges.rows()
 	model := skipGram{
 		pattern: matrix.NewDense(sources, pairs), shared: sources, negatives: r.Negatives, noise: g.edges.RowSums(),
-		epochs: valueOr(r.Epochs, 100), groups: (len(g.edges.Values)/2 + pairs - 1) / pairs, rate: valueOr(r.Rate, skipGramRate),
+		epochs: option.Or(r.Epochs, 100), groups: (len(g.edges.Values)/2 + pairs - 1) / pairs, rate: option.Or(r.Rate, skipGramRate),
 		draw: func(rng *rand.Rand, _ int, anchors, contexts []int32) {
 			for a := range anchors {
 				anchors[a] = byDegree.Draw(rng)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -53,19 +54,11 @@ func total(values []float32) (sum float64) {
 func isEmpty(m matrix.Sparse, row int) bool { return m.Starts[row] == m.Starts[row+1] }
 
 func emptyRows(m matrix.Sparse) []int {
-	return slices.DeleteFunc(upTo(m.Rows), func(i int) bool { return !isEmpty(m, i) })
+	return slices.DeleteFunc(lists.Indices(m.Rows), func(i int) bool { return !isEmpty(m, i) })
 }
 
 func filledRows(m matrix.Sparse) []int {
-	return slices.DeleteFunc(upTo(m.Rows), func(i int) bool { return isEmpty(m, i) })
-}
-
-func upTo(n int) []int {
-	rows := make([]int, 0, n)
-	for len(rows) < n {
-		rows = append(rows, len(rows))
-	}
-	return rows
+	return slices.DeleteFunc(lists.Indices(m.Rows), func(i int) bool { return isEmpty(m, i) })
 }
 
 // shifted returns rows as a batch lists them, for the part of a table that begins at offset.
@@ -83,7 +76,7 @@ func mostSimilar(ctx context.Context, rows matrix.Sparse, candidates []int, k in
 	const together = 64
 	rows = linalg.UnitSparseRows(rows)
 	found := make([][]int, rows.Rows)
-	for queries := range slices.Chunk(upTo(rows.Rows), together) {
+	for queries := range slices.Chunk(lists.Indices(rows.Rows), together) {
 		if ctx.Err() != nil {
 			break
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/cityvec/cityvec/internal/backend"
 	"github.com/cityvec/cityvec/internal/describe"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
 	"github.com/cityvec/cityvec/progress"
@@ -82,9 +83,9 @@ func (m method) newRun(ctx context.Context, city *datasets.City, seed uint64) (*
 		return nil, err
 	}
 	r := &run{method: m, settings: s, city: city.Unlabelled(), backend: backend.Choose(backend.Products), variants: map[string]matrix.Dense{}}
-	r.level, r.width = datasets.Region, valueOr(s.Width, regionWidth)
+	r.level, r.width = datasets.Region, option.Or(s.Width, regionWidth)
 	if s.OnCircles || m.circlesOnly || len(city.Regions) == 0 {
-		r.level, r.width = datasets.Circle, valueOr(s.Width, circleWidth)
+		r.level, r.width = datasets.Circle, option.Or(s.Width, circleWidth)
 	}
 	switch r.ids, _ = city.Centres(r.level); {
 	case len(r.ids) < 3:

@@ -13,6 +13,8 @@ import (
 	"github.com/cityvec/cityvec/contrastive"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/words"
 	"github.com/cityvec/cityvec/m3g"
@@ -55,7 +57,7 @@ func (r *run) museCL(ctx context.Context) (vectors, error) {
 	if hasPOIs {
 		counts = categories(pois)
 	} else {
-		schedule = fit.Problem{Epochs: valueOr(r.Epochs, 20), Rate: fit.Constant(valueOr(r.Rate, 5e-4))}
+		schedule = fit.Problem{Epochs: option.Or(r.Epochs, 20), Rate: fit.Constant(option.Or(r.Rate, 5e-4))}
 		r.note(ctx, "the %ss hold no POI words, so satellite images are matched by proximity, and the blend is not trained", r.level)
 	}
 	first, err := r.imageMeans(ctx, "street photos", street, schedule, r.width, street.byUnit(partners(ctx, g, street, flows)))
@@ -116,7 +118,7 @@ func categories(layer m3g.PointLayer) matrix.Sparse {
 // partners gives each unit that has images another that has some: the one with the most similar profile
 // or, failing that, the nearest. A unit that has neither is its own partner.
 func partners(ctx context.Context, g *m3g.Multigraph, in *images, profiles matrix.Sparse) func(unit int) int {
-	units, partner := filledRows(in.bags), upTo(in.bags.Rows)
+	units, partner := filledRows(in.bags), lists.Indices(in.bags.Rows)
 	if g.Centres != nil {
 		index := spatial.IndexPoints(g.Centres)
 		for _, unit := range units {
@@ -138,7 +140,7 @@ func (r *run) blend(ctx context.Context, street, satellite vectors, pois m3g.Poi
 	const batch, temperature = 128, 0.5
 	rng, n := r.random("blend"), len(r.ids)
 	p := fit.Problem{
-		Table: stacked(street.trained, satellite.trained), Rate: fit.Constant(valueOr(r.Rate, 1e-3)), Together: 32,
+		Table: stacked(street.trained, satellite.trained), Rate: fit.Constant(option.Or(r.Rate, 1e-3)), Together: 32,
 		Weights: map[string]matrix.Dense{"w": fit.Linear(rng, r.width, r.width), "b": matrix.NewDense(1, r.width), "u": fit.Linear(rng, r.width, 1)},
 	}
 	if len(pois.Words) > 0 {
@@ -148,7 +150,7 @@ func (r *run) blend(ctx context.Context, street, satellite vectors, pois m3g.Poi
 		}
 		worded := filledRows(pois.Bags)
 		size := min(batch, len(worded))
-		p.Epochs, p.Steps = valueOr(r.Epochs, 50), (len(worded)+size-1)/size
+		p.Epochs, p.Steps = option.Or(r.Epochs, 50), (len(worded)+size-1)/size
 		p.Draw = func(rng *rand.Rand, _, _ int) fit.Batch {
 			units := rng.Perm(len(worded))[:size]
 			for k, at := range units {

@@ -14,6 +14,8 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/m3g"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -62,12 +64,12 @@ func (r *run) mvgjr(ctx context.Context) (vectors, error) {
 	}
 	model := multiView(views)
 	p := fit.Problem{
-		Epochs: valueOr(r.Epochs, epochs), Steps: stepsPerEpoch, Rate: fit.Constant(valueOr(r.Rate, 1e-3)), Loss: model.loss,
+		Epochs: option.Or(r.Epochs, epochs), Steps: stepsPerEpoch, Rate: fit.Constant(option.Or(r.Rate, 1e-3)), Loss: model.loss,
 		Weights: model.weights(r.random("views"), features.Cols, r.width), Fixed: map[string]*tensors.Tensor{"features": fit.Tensor(features)},
 		Draw: func(rng *rand.Rand, _, _ int) fit.Batch { return model.batch(rng.Perm(n)[:size]) },
 	}
 	if size == n {
-		all := model.batch(upTo(n))
+		all := model.batch(lists.Indices(n))
 		p.Draw = func(*rand.Rand, int, int) fit.Batch { return all }
 	}
 	if !r.Paper {
@@ -78,7 +80,7 @@ func (r *run) mvgjr(ctx context.Context) (vectors, error) {
 		return vectors{}, err
 	}
 	var batches [][]*tensors.Tensor
-	for units := range slices.Chunk(upTo(n), 4*mvgjrSample) {
+	for units := range slices.Chunk(lists.Indices(n), 4*mvgjrSample) {
 		batches = append(batches, model.neighbours(units))
 	}
 	return r.apply(ctx, p, result, batches, func(s *fit.Scope) *Node {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -37,7 +38,7 @@ func (r *run) node2vec(ctx context.Context, g network) (vectors, error) {
 	}
 	return r.skipGram(ctx, "walks on "+g.name, skipGram{
 		pattern: window(r.WalkLength, r.Window), shared: 80, negatives: r.Negatives, noise: visits,
-		epochs: valueOr(r.Epochs, 10), groups: len(starts), rate: valueOr(r.Rate, skipGramRate), draw: walk,
+		epochs: option.Or(r.Epochs, 10), groups: len(starts), rate: option.Or(r.Rate, skipGramRate), draw: walk,
 	}, r.width)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/encoders"
+	"github.com/cityvec/cityvec/internal/option"
 )
 
 // Option changes one setting. One that the method would ignore is an error.
@@ -90,14 +91,14 @@ func (m method) settle() (settings, error) {
 		}
 	}
 	return s, cmp.Or(
-		within("the width", valueOr(s.Width, 8), 8, 1024),
-		within("the number of epochs", valueOr(s.Epochs, 0), 0, 100_000),
-		within("the rate", valueOr(s.Rate, 1), 1e-12, 1e6),
-		within("the number of negatives", s.Negatives, 1, 100),
-		within("the length of walks", s.WalkLength, 2, 512),
-		within("the window", s.Window, 1, 512),
-		within("p", s.P, 0.05, 20),
-		within("q", s.Q, 0.05, 20),
+		option.Within("the width", option.Or(s.Width, 8), 8, 1024),
+		option.Within("the number of epochs", option.Or(s.Epochs, 0), 0, 100_000),
+		option.Within("the rate", option.Or(s.Rate, 1), 1e-12, 1e6),
+		option.Within("the number of negatives", s.Negatives, 1, 100),
+		option.Within("the length of walks", s.WalkLength, 2, 512),
+		option.Within("the window", s.Window, 1, 512),
+		option.Within("p", s.P, 0.05, 20),
+		option.Within("q", s.Q, 0.05, 20),
 	)
 }
 
@@ -117,18 +118,4 @@ func (m method) checkCircleOptions(changes map[string]string) error {
 		return fmt.Errorf("it has no use for CureGraph's setting %s; leave that out of OnCircles", name)
 	}
 	return nil
-}
-
-func within[T int | float64](what string, value, low, high T) error {
-	if low <= value && value <= high {
-		return nil
-	}
-	return fmt.Errorf("%s is %v, but must lie between %v and %v", what, value, low, high)
-}
-
-func valueOr[T any](set *T, usual T) T {
-	if set == nil {
-		return usual
-	}
-	return *set
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/m3g"
@@ -62,7 +63,7 @@ func (r *run) nearbyPhotos(ctx context.Context, photos *images, width int, last 
 	const nearest = 5
 	epochs, rate := 21, 1e-3
 	if last {
-		epochs, rate = valueOr(r.Epochs, epochs), valueOr(r.Rate, rate)
+		epochs, rate = option.Or(r.Epochs, epochs), option.Or(r.Rate, rate)
 	}
 	pair := photos.byUnit(func(unit int) int { return unit })
 	if photos.places == nil {
@@ -82,7 +83,7 @@ func (r *run) nearbyPhotos(ctx context.Context, photos *images, width int, last 
 
 // wordStage continues from the units' mean photos, where there are any.
 func (r *run) wordStage(ctx context.Context, bags []m3g.PointLayer, photos *images, means vectors, width int) (vectors, error) {
-	options := []m3g.Option{m3g.Paper(), m3g.Seed(r.provenance.Seed), m3g.WordStage(m3g.Schedule{Rate: valueOr(r.Rate, 0)})}
+	options := []m3g.Option{m3g.Paper(), m3g.Seed(r.provenance.Seed), m3g.WordStage(m3g.Schedule{Rate: option.Or(r.Rate, 0)})}
 	if r.Epochs != nil {
 		options = append(options, m3g.Epochs(*r.Epochs))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/words"
@@ -32,7 +33,9 @@ type view struct {
 }
 
 func (r *run) views(ctx context.Context, g *m3g.Multigraph) (views []view, err error) {
-	similar := func(rows matrix.Sparse) [][]int { return mostSimilar(ctx, rows, upTo(rows.Rows), viewNeighbours) }
+	similar := func(rows matrix.Sparse) [][]int {
+		return mostSimilar(ctx, rows, lists.Indices(rows.Rows), viewNeighbours)
+	}
 	if flows, found := flowLayer(g); found {
 		views = []view{{outgoing, similar(flows.Weights), flowShares(flows.Weights)}, {incoming, similar(flows.Weights.Transposed()), nil}}
 	} else if g.Centres != nil {

@@ -17,7 +17,7 @@ func show(build func(g *Graph) *Node) {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Printf("%.2f\n", MustCallOnce(device, build).Value())
+	fmt.Printf("%.2f\n", MustNewExec(device, build).MustCall1().Value())
 }
 
 func ExampleNorm() {

@@ -9,6 +9,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -74,7 +75,7 @@ func compact(circles []int, positions matrix.Dense) []int {
 	extent := func(axis int) float32 {
 		return positions.Row(slices.MaxFunc(circles, along(axis)))[axis] - positions.Row(slices.MinFunc(circles, along(axis)))[axis]
 	}
-	widest := slices.MaxFunc(upTo(3), func(a, b int) int { return cmp.Compare(extent(a), extent(b)) })
+	widest := slices.MaxFunc(lists.Indices(3), func(a, b int) int { return cmp.Compare(extent(a), extent(b)) })
 	slices.SortStableFunc(circles, along(widest))
 	half := ceilDiv(len(circles)/2, tileCircles) * tileCircles
 	compact(circles[:half], positions)
@@ -90,9 +91,9 @@ func (b *batcher) deal(epoch int) [][]int {
 	if b.steps() == 1 {
 		return [][]int{slices.Concat(b.streets...)}
 	}
-	streets := pick(b.streets, fit.Random(b.seed, fmt.Sprint("streets of epoch ", epoch)).Perm(len(b.streets)))
+	streets := lists.Take(b.streets, fit.Random(b.seed, fmt.Sprint("streets of epoch ", epoch)).Perm(len(b.streets)))
 	slices.SortStableFunc(streets, func(x, y []int) int { return bits.Len(uint(len(y))) - bits.Len(uint(len(x))) })
-	batches, counts, open := make([][]int, b.steps()), make([]int, b.steps()), upTo(b.steps())
+	batches, counts, open := make([][]int, b.steps()), make([]int, b.steps()), lists.Indices(b.steps())
 	for _, street := range streets {
 		k := slices.MinFunc(open, func(x, y int) int { return len(batches[x]) - len(batches[y]) })
 		batches[k] = append(batches[k], street...)
@@ -198,4 +199,4 @@ func indices(rows []int, n int) *tensors.Tensor {
 	return fit.Indices(all)
 }
 
-func padded(x matrix.Dense, rows int) matrix.Dense { return spread(x, upTo(x.Rows), rows) }
+func padded(x matrix.Dense, rows int) matrix.Dense { return spread(x, lists.Indices(x.Rows), rows) }

@@ -9,6 +9,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
@@ -45,7 +46,7 @@ func (r *run) buildCircles(ctx context.Context) (*Circles, error) {
 	if c.IDs, c.Centres = r.city.Centres(datasets.Circle); c.Centres == nil {
 		return nil, fmt.Errorf("living circles need positions, but %s has neither residences nor regions with shapes; add either, or use M3G", r.city.Name)
 	}
-	c.homes = upTo(len(c.IDs))
+	c.homes = lists.Indices(len(c.IDs))
 	if len(r.city.Residences) > 0 {
 		c.homes = r.city.Locate(datasets.Region, c.Centres)
 	} else {
@@ -97,7 +98,7 @@ func (c *Circles) Contents(id string) (Contents, error) {
 	if err != nil {
 		return Contents{}, err
 	}
-	inside := Contents{Centre: c.Centres[i], Photos: pick(c.city.Photos, c.photosOf(c.city.Photos)(i))}
+	inside := Contents{Centre: c.Centres[i], Photos: lists.Take(c.city.Photos, c.photosOf(c.city.Photos)(i))}
 	if len(c.city.Residences) > 0 {
 		inside.Text = c.city.Residences[i].Text
 	}
@@ -140,7 +141,7 @@ func (c *Circles) photosOf(photos []datasets.Photo) func(circle int) []int {
 	}
 	covered := c.covering(points)
 	return func(i int) []int {
-		own := append(pick(loose, covered(i)), byResidence[c.IDs[i]]...)
+		own := append(lists.Take(loose, covered(i)), byResidence[c.IDs[i]]...)
 		if c.homes[i] >= 0 {
 			own = append(own, byRegion[c.city.Regions[c.homes[i]].ID]...)
 		}

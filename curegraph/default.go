@@ -12,6 +12,8 @@ import (
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -117,7 +119,7 @@ func (r *run) codeProblem(nodes []node, start model, fixed map[string]*tensors.T
 		return ReduceAllMean(Stack(losses, 0))
 	}
 	return fit.Problem{
-		Epochs: valueOr(r.Epochs, defaultEpochs), Steps: defaultSteps, Together: defaultSteps,
+		Epochs: option.Or(r.Epochs, defaultEpochs), Steps: defaultSteps, Together: defaultSteps,
 		Weights: start, Fixed: fixed, Draw: draw, Loss: loss, Rate: fit.Constant(defaultRate),
 	}
 }
@@ -155,5 +157,5 @@ func (r *run) withCodes(ctx context.Context, state string, nodes []node, weights
 // rotated spreads x evenly over width columns, so that a probe's standardising does not blow up its
 // faint components. Distances are kept, as long as x is no wider.
 func rotated(x matrix.Dense, width int) matrix.Dense {
-	return linalg.Product(linalg.ABt, x, linalg.Rotation(max(width, x.Cols)).Take(upTo(width)).Columns(0, x.Cols))
+	return linalg.Product(linalg.ABt, x, linalg.Rotation(max(width, x.Cols)).Take(lists.Indices(width)).Columns(0, x.Cols))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cityvec/cityvec/contrastive"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -25,7 +26,7 @@ func (r *run) encodeDescriptions(ctx context.Context, photos *modality) (*modali
 		return nil, err
 	}
 	m := &modality{name: Text, circles: circles, before: spread(from.features, circles, len(r.circles.IDs))}
-	paired := slices.DeleteFunc(upTo(len(circles)), func(k int) bool {
+	paired := slices.DeleteFunc(lists.Indices(len(circles)), func(k int) bool {
 		if photos == nil {
 			return true
 		}
@@ -37,7 +38,7 @@ func (r *run) encodeDescriptions(ctx context.Context, photos *modality) (*modali
 		m.after = m.before
 		return m, nil
 	}
-	seen := photos.after.Take(pick(circles, paired))
+	seen := photos.after.Take(lists.Take(circles, paired))
 	weights, err := r.trainEncoder(ctx, descriptions, from, r.TextStage, Schedule{1e-5, 1, 32, 2}, []any{paired, seen, r.Width},
 		func(read reader, schedule Schedule) fit.Problem {
 			return r.descriptionProblem(read, schedule, from.features.Cols, paired, seen)
@@ -64,7 +65,7 @@ func (r *run) descriptionProblem(read reader, schedule Schedule, width int, pair
 		Steps: ceilDiv(len(paired), schedule.Batch), Weights: weights,
 		Draw: func(rng *rand.Rand, _, _ int) fit.Batch {
 			pairs := sample(rng, len(paired), schedule.Batch)
-			return fit.Batch{Inputs: append(read.batch(rng, pick(paired, pairs), false), fit.Tensor(seen.Take(pairs)))}
+			return fit.Batch{Inputs: append(read.batch(rng, lists.Take(paired, pairs), false), fit.Tensor(seen.Take(pairs)))}
 		},
 		Loss: func(s *fit.Scope) *Node {
 			last := len(s.Inputs) - 1

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -94,5 +95,5 @@ func (r *run) checkModalities(ctx context.Context, used []string) error {
 func (c *Circles) holding(ctx context.Context, members func(circle int) []int) []int {
 	holds := make([]bool, len(c.IDs))
 	eachRow(ctx, len(holds), func(i int) { holds[i] = len(members(i)) > 0 })
-	return slices.DeleteFunc(upTo(len(holds)), func(i int) bool { return !holds[i] })
+	return slices.DeleteFunc(lists.Indices(len(holds)), func(i int) bool { return !holds[i] })
 }

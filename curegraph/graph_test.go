@@ -16,6 +16,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/backend"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/matrix"
@@ -79,7 +80,7 @@ func TestPackedBlocksHoldExactlyTheGraph(t *testing.T) {
 		between := []matrix.Sparse{must(c.Graph(nodes.Columns(0, 5))), must(c.Graph(nodes.Columns(5, 10)))}
 		batches := newBatcher(c, present, size, 2, seed)
 		dealt := batches.deal(1)
-		if all := slices.Concat(dealt...); !slices.Equal(slices.Sorted(slices.Values(all)), upTo(n)) {
+		if all := slices.Concat(dealt...); !slices.Equal(slices.Sorted(slices.Values(all)), lists.Indices(n)) {
 			t.Fatalf("an epoch holds the circles %v, want each once", all)
 		}
 		for _, circles := range dealt {

@@ -22,6 +22,11 @@ func (m model) addLayer(rng *rand.Rand, name string, inputs, outputs int) {
 
 // layer applies a linear layer inside a graph.
 func layer(s *fit.Scope, name string, x *Node) *Node {
+	rows := x.Shape().Dim(0)
+	if rows%2 == 1 { // the Go backend sums a lone last row in an order that depends on the cores
+		padded := Concatenate([]*Node{x, ZerosLike(Slice(x, AxisElem(0)))}, 0)
+		return Slice(layer(s, name, padded), AxisRange(0, rows))
+	}
 	return Add(MatMul(x, s.Weights[name]), s.Weights[name+" bias"])
 }
 
@@ -63,22 +68,6 @@ func spread(x matrix.Dense, rows []int, n int) matrix.Dense {
 
 func isZero(row []float32) bool {
 	return !slices.ContainsFunc(row, func(v float32) bool { return v != 0 })
-}
-
-func upTo(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
-}
-
-func pick[T any](items []T, rows []int) []T {
-	picked := make([]T, len(rows))
-	for k, row := range rows {
-		picked[k] = items[row]
-	}
-	return picked
 }
 
 // sample draws k different numbers below n, or all of them if there are fewer, in a time that does not grow with n.

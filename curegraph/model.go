@@ -11,6 +11,7 @@ import (
 
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/words"
 	"github.com/cityvec/cityvec/matrix"
@@ -117,7 +118,7 @@ func (r *run) vocabulary(name string, bags words.Bags, minRows, limit int) (coun
 
 // widespread lists words from the most to the least widespread.
 func widespread(bags words.Bags, minRows, limit int) (kept []string) {
-	rows, order := make([]int, len(bags.Words)), upTo(len(bags.Words))
+	rows, order := make([]int, len(bags.Words)), lists.Indices(len(bags.Words))
 	for _, column := range bags.Counts.Columns {
 		rows[column]++
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -109,7 +110,7 @@ func TestEdgeWeightsMatchTheOracle(t *testing.T) {
 					clear(features.Row(node))
 				}
 			}
-			out := writtenOut(b, newBatcher(c, present, 1, 1, 0), upTo(n), nodes)
+			out := writtenOut(b, newBatcher(c, present, 1, 1, 0), lists.Indices(n), nodes)
 			var adjacency, normalised []float32
 			for i := range m * n {
 				out[0].Row(ours(i))[ours(i)] -= float32(there[i])
@@ -121,7 +122,7 @@ func TestEdgeWeightsMatchTheOracle(t *testing.T) {
 			testkit.Close(t, "adjacency", adjacency, want.Flat("adjacency"), testkit.Float32)
 			testkit.Close(t, "normalised", normalised, want.Flat("normalised"), testkit.Float32)
 			for first := 0; first < m*n; first += n {
-				rows := upTo(first + n)[first:]
+				rows := lists.Indices(first + n)[first:]
 				testkit.Close(t, "Eq. 16", must(c.Graph(features.Take(rows))).Dense().Values, want.Dense("adjacency").Take(rows).Columns(first, first+n).Values, 1e-5)
 			}
 		})

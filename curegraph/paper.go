@@ -11,6 +11,8 @@ import (
 
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -43,7 +45,7 @@ type graphModel struct {
 
 // graphStage trains the graph network on the encoders' outputs, which stay fixed.
 func (r *run) graphStage(ctx context.Context, modalities []modality) (*embedding.Embedding, error) {
-	g, epochs := r.newGraphModel(modalities), valueOr(r.Epochs, paperEpochs)
+	g, epochs := r.newGraphModel(modalities), option.Or(r.Epochs, paperEpochs)
 	var checkpoint store.Key
 	if r.storable() {
 		checkpoint = r.key("curegraph-graph")
@@ -72,7 +74,7 @@ func (r *run) newGraphModel(modalities []modality) *graphModel {
 			present.Row(circle)[m] = 1
 		}
 	}
-	g.batcher = newBatcher(r.circles, present, r.Batch, valueOr(r.Epochs, paperEpochs), r.Seed)
+	g.batcher = newBatcher(r.circles, present, r.Batch, option.Or(r.Epochs, paperEpochs), r.Seed)
 	return g
 }
 
@@ -128,21 +130,22 @@ func fuse(s *fit.Scope, nodes *Node) *Node {
 
 func (g *graphModel) problem(ctx context.Context, start model, epochs int) fit.Problem {
 	p := fit.Problem{Epochs: epochs, Steps: g.steps(), Weights: start, Fixed: g.fixed, Rate: fit.Constant(g.Rate), Decay: g.Decay}
-	scored := valueOr(g.Scored, streetsScored)
+	scored := option.Or(g.Scored, streetsScored)
 	if len(g.streets) == 1 {
-		p.Steps, scored = cityGraphSteps, valueOr(g.Scored, cityGraphScored)
+		p.Steps, scored = cityGraphSteps, option.Or(g.Scored, cityGraphScored)
 	} else if g.most > scored {
 		g.note(ctx, "a batch of streets holds up to %d circles, so each step scores a sample of %d", g.most, scored)
 	}
 	if g.backend.GPU() && g.rows <= streetsScored {
 		p.Together = cityGraphSteps
 	}
-	scored, positions := min(scored, g.most), g.circles.positions()
+	sampled, positions := min(scored, g.most), g.circles.positions()
+	scored = sampled + sampled%2 // see layer
 	p.Draw = func(rng *rand.Rand, epoch, step int) fit.Batch {
 		circles := g.deal(epoch)[step%g.steps()]
-		rows := sample(rng, len(circles), scored)
+		rows := sample(rng, len(circles), sampled)
 		slices.Sort(rows)
-		chosen, profiles := pick(circles, rows), matrix.NewDense(scored, g.circles.profiles.Cols)
+		chosen, profiles := lists.Take(circles, rows), matrix.NewDense(scored, g.circles.profiles.Cols)
 		counted := matrix.NewDense(scored, 1)
 		for k, circle := range chosen {
 			addSparseRow(profiles.Row(k), 1, g.circles.profiles, circle)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -51,7 +52,7 @@ type reader struct {
 
 // fineTunes reports whether the model's networks are fine-tuned, wherever it is now applied.
 func (r *run) fineTunes() bool {
-	return r.keepText(fineTuned, fmt.Sprint(r.Paper && valueOr(r.FineTune, r.backend.GPU()))) == "true"
+	return r.keepText(fineTuned, fmt.Sprint(r.Paper && option.Or(r.FineTune, r.backend.GPU()))) == "true"
 }
 
 // tuned returns the items' features after a stage's training.

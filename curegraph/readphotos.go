@@ -12,6 +12,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -35,7 +36,7 @@ func (r *run) usablePhotos(ctx context.Context) (photos []datasets.Photo, s sour
 	if len(encoded.Skipped) > 0 {
 		r.notes = append(r.notes, fmt.Sprintf("%d photos could not be read and are left out, such as %s", len(encoded.Skipped), encoded.Skipped[0]))
 	}
-	photos = pick(r.city.Photos, encoded.Used)
+	photos = lists.Take(r.city.Photos, encoded.Used)
 	s = source{features: encoded.Features, mode: frozen, network: cmp.Or(r.PhotoModel, encoders.ResNet18)}
 	if s.content, err = encoders.PhotoDigests(ctx, photos); err != nil {
 		return nil, s, err
@@ -61,7 +62,7 @@ func (r *run) photoReader(ctx context.Context, photos []datasets.Photo) (reader,
 		for k := 0; vary && k < len(views); k++ {
 			views[k] = encoders.View{Flip: rng.IntN(2) == 0, Degrees: maxTilt * (2*rng.Float64() - 1)}
 		}
-		inputs, err := backbone.Batch(pick(photos, items), views)
+		inputs, err := backbone.Batch(lists.Take(photos, items), views)
 		if err != nil {
 			panic(err) // a file changed since it was read; the training loop reports it
 		}

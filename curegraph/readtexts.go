@@ -10,6 +10,7 @@ import (
 
 	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -57,7 +58,7 @@ func (r *run) textReader(ctx context.Context, texts []string, opts []encoders.Op
 	return reader{
 		weights: backbone.Weights,
 		batch: func(rng *rand.Rand, items []int, _ bool) []*tensors.Tensor {
-			return backbone.Batch(pick(texts, items), rng)
+			return backbone.Batch(lists.Take(texts, items), rng)
 		},
 		forward: func(s *fit.Scope, batch []*Node, vary bool) *Node {
 			if vary {

@@ -17,6 +17,7 @@ import (
 	"github.com/cityvec/cityvec/internal/backend"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -56,7 +57,7 @@ func (r *run) reviewsOf(ctx context.Context, pois []datasets.POI) reviewList {
 		r.note(ctx, "%d reviews have no rating, and are left out", unrated)
 	}
 	rows, texts := readable(all)
-	return reviewList{texts, pick(list.pois, rows), pick(list.stars, rows), pick(list.categories, rows)}
+	return reviewList{texts, lists.Take(list.pois, rows), lists.Take(list.stars, rows), lists.Take(list.categories, rows)}
 }
 
 // encodeReviews returns the reviews' vectors before and after Eq. 12.
@@ -82,7 +83,7 @@ func (r *run) encodeReviews(ctx context.Context, reviews reviewList) (before, af
 		return before, after, err
 	}
 	after = weights.throughHead(after)
-	stars := pick(reviews.stars, checked)
+	stars := lists.Take(reviews.stars, checked)
 	if was := separation(before.Take(checked), stars); !r.applying && !math.IsNaN(was) {
 		r.note(ctx, "training on %d reviews took the mean cosine within a rating, less that between ratings, from %.4f to %.4f on %d others",
 			len(trained), was, separation(after.Take(checked), stars), len(checked))
@@ -114,9 +115,9 @@ func (r *run) splitReviews(categories []string) (trained, checked []int) {
 	var sampled []int
 	for _, category := range slices.Sorted(maps.Keys(byCategory)) {
 		own := byCategory[category]
-		sampled = append(sampled, pick(own, sample(rng, len(own), max(1, int(math.Round(r.ReviewShare*float64(len(own)))))))...)
+		sampled = append(sampled, lists.Take(own, sample(rng, len(own), max(1, int(math.Round(r.ReviewShare*float64(len(own)))))))...)
 	}
-	sampled = pick(sampled, rng.Perm(len(sampled)))
+	sampled = lists.Take(sampled, rng.Perm(len(sampled)))
 	cut := int(math.Ceil(trainedShare * float64(len(sampled))))
 	return sampled[:cut], sampled[cut:]
 }
@@ -131,8 +132,8 @@ func reviewProblem(read reader, schedule Schedule, width int, trained, stars []i
 	return fit.Problem{
 		Steps: ceilDiv(len(trained), schedule.Batch), Weights: model{head: identity, head + " bias": matrix.NewDense(1, width)},
 		Draw: func(rng *rand.Rand, _, _ int) fit.Batch {
-			twice := slices.Repeat(pick(trained, sample(rng, len(trained), schedule.Batch)), 2)
-			return fit.Batch{Inputs: append(read.batch(rng, twice, true), indices(pick(stars, twice), len(twice)))}
+			twice := slices.Repeat(lists.Take(trained, sample(rng, len(trained), schedule.Batch)), 2)
+			return fit.Batch{Inputs: append(read.batch(rng, twice, true), indices(lists.Take(stars, twice), len(twice)))}
 		},
 		Loss: func(s *fit.Scope) *Node {
 			last := len(s.Inputs) - 1

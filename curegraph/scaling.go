@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -13,7 +14,7 @@ const axisSample = 2048
 
 // evenly returns up to axisSample of the numbers below n, evenly spaced.
 func evenly(n int) []int {
-	rows := upTo(min(n, axisSample))
+	rows := lists.Indices(min(n, axisSample))
 	for k := range rows {
 		rows[k] = k * n / len(rows)
 	}

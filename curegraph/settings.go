@@ -8,6 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/encoders"
+	"github.com/cityvec/cityvec/internal/option"
 )
 
 const (
@@ -88,49 +89,35 @@ func (c choices) check() error {
 		}
 	}
 	problems := []error{
-		within("the width", c.Width, 8, maxWidth),
-		within("the number of epochs", valueOr(c.Epochs, 0), 0, maxEpochs),
-		within("the radius in metres", c.Metres, 10, 50_000),
-		within("K", c.TopK, 0, 500),
-		within("the number of rings", len(c.Rings), 1, 8),
-		within("the margin", c.Margin, 0, maxFactor),
-		within("the share of reviews", c.ReviewShare, 1e-6, 1),
-		within("the views' dropout", c.ViewDropout, 0, 0.99),
-		within("the photos' width", c.PhotoWidth, 1, 4*maxWidth),
-		within("the number of tokens", c.MaxTokens, 3, 8192),
-		within("the number of layers", c.SMGCN.Layers, 0, 128),
-		within("alpha", c.SMGCN.Alpha, 0, 1),
-		within("eta", c.SMGCN.Eta, 0, maxFactor),
-		within("the dropout", c.Dropout, 0, 0.99),
-		within("lambda", c.Lambda, 0, maxFactor),
-		within("the rate", c.Rate, 1e-12, maxFactor),
-		within("the decay", c.Decay, 0, maxFactor),
-		within("the batch of streets", c.Batch, 1, maxBatch),
-		within("the number of scored circles", valueOr(c.Scored, 2), 2, maxScored),
+		option.Within("the width", c.Width, 8, maxWidth),
+		option.Within("the number of epochs", option.Or(c.Epochs, 0), 0, maxEpochs),
+		option.Within("the radius in metres", c.Metres, 10, 50_000),
+		option.Within("K", c.TopK, 0, 500),
+		option.Within("the number of rings", len(c.Rings), 1, 8),
+		option.Within("the margin", c.Margin, 0, maxFactor),
+		option.Within("the share of reviews", c.ReviewShare, 1e-6, 1),
+		option.Within("the views' dropout", c.ViewDropout, 0, 0.99),
+		option.Within("the photos' width", c.PhotoWidth, 1, 4*maxWidth),
+		option.Within("the number of tokens", c.MaxTokens, 3, 8192),
+		option.Within("the number of layers", c.SMGCN.Layers, 0, 128),
+		option.Within("alpha", c.SMGCN.Alpha, 0, 1),
+		option.Within("eta", c.SMGCN.Eta, 0, maxFactor),
+		option.Within("the dropout", c.Dropout, 0, 0.99),
+		option.Within("lambda", c.Lambda, 0, maxFactor),
+		option.Within("the rate", c.Rate, 1e-12, maxFactor),
+		option.Within("the decay", c.Decay, 0, maxFactor),
+		option.Within("the batch of streets", c.Batch, 1, maxBatch),
+		option.Within("the number of scored circles", option.Or(c.Scored, 2), 2, maxScored),
 	}
 	for _, ring := range c.Rings {
-		problems = append(problems, within("a ring, in radii,", ring, 0.01, 100))
+		problems = append(problems, option.Within("a ring, in radii,", ring, 0.01, 100))
 	}
 	for _, stage := range []Schedule{c.PhotoStage, c.TextStage, c.ReviewStage} {
 		problems = append(problems,
-			within("a rate", stage.Rate, 0, maxFactor), within("a temperature", stage.Temperature, 0, maxFactor),
-			within("a batch", stage.Batch, 0, maxBatch), within("the number of epochs", stage.Epochs, 0, maxEpochs))
+			option.Within("a rate", stage.Rate, 0, maxFactor), option.Within("a temperature", stage.Temperature, 0, maxFactor),
+			option.Within("a batch", stage.Batch, 0, maxBatch), option.Within("the number of epochs", stage.Epochs, 0, maxEpochs))
 	}
 	return cmp.Or(problems...)
-}
-
-func within[T int | float64](what string, value, low, high T) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fmt.Errorf("%s is %v, but must lie between %v and %v", what, value, low, high)
-}
-
-func valueOr[T any](set *T, usual T) T {
-	if set != nil {
-		return *set
-	}
-	return usual
 }
 
 func (c choices) radiusKm() float64 { return c.Metres / 1000 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/option"
 )
 
 // The paper's four diseases. It prints no rates for them, so they are yours to supply.
@@ -93,7 +94,7 @@ func checkCensus(census map[string]Census, districts []string) error {
 		if _, found := slices.BinarySearch(districts, id); !found && id != "" {
 			return fmt.Errorf("%w %q: the census has it, but no district of the city does", datasets.ErrUnknownID, id)
 		}
-		if err := cmp.Or(within("the household size", census[id].HouseholdSize, 0.1, 100), within("the elderly share", census[id].ElderlyShare, 0, 1)); err != nil {
+		if err := cmp.Or(option.Within("the household size", census[id].HouseholdSize, 0.1, 100), option.Within("the elderly share", census[id].ElderlyShare, 0, 1)); err != nil {
 			return fmt.Errorf("the census of %q: %w", id, err)
 		}
 	}
@@ -105,7 +106,7 @@ func checkPrevalences(columns []Prevalence) error {
 		if p.Disease == "" || slices.ContainsFunc(columns[:j], func(other Prevalence) bool { return other.Disease == p.Disease }) {
 			return fmt.Errorf("each disease needs a name of its own, which %q is not", p.Disease)
 		}
-		if err := cmp.Or(within("its rate in the core", p.Core, 0, 1), within("its rate in the suburbs", p.Suburb, 0, 1)); err != nil {
+		if err := cmp.Or(option.Within("its rate in the core", p.Core, 0, 1), option.Within("its rate in the suburbs", p.Suburb, 0, 1)); err != nil {
 			return fmt.Errorf("%s: %w (write 5%% as 0.05)", p.Disease, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
 
@@ -42,9 +43,9 @@ func BenchmarkSMGCN(b *testing.B) {
 	r.circles = must(r.buildCircles(ctx))
 	n := len(r.circles.IDs)
 	g := r.newGraphModel([]modality{
-		{name: Text, after: fit.Normal(rng, n, 128, 1), circles: upTo(n), projected: true},
-		{name: Photos, after: fit.Normal(rng, n, 768, 1), circles: upTo(n)},
-		{name: POIs, after: fit.Normal(rng, n, 768, 1), circles: upTo(n)},
+		{name: Text, after: fit.Normal(rng, n, 128, 1), circles: lists.Indices(n), projected: true},
+		{name: Photos, after: fit.Normal(rng, n, 768, 1), circles: lists.Indices(n)},
+		{name: POIs, after: fit.Normal(rng, n, 768, 1), circles: lists.Indices(n)},
 	})
 	problem, device := g.problem(ctx, g.startingWeights(), paperEpochs), must(r.backend.Open())
 	for b.Loop() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -52,7 +53,7 @@ func (c *Circles) findTop(ctx context.Context, k int) [][]link {
 	top := make([][]link, len(c.IDs))
 	for _, street := range c.streets {
 		if k := min(k, len(street)-1); k > 0 {
-			index := spatial.IndexPoints(pick(c.Centres, street))
+			index := spatial.IndexPoints(lists.Take(c.Centres, street))
 			eachRow(ctx, len(street), func(at int) { top[street[at]] = c.search(street, index, at, k) })
 		}
 	}
@@ -117,7 +118,7 @@ func (c *Circles) Graph(features matrix.Dense) (matrix.Sparse, error) {
 	if features.Rows != len(c.IDs) || len(features.Values) != features.Rows*features.Cols || !features.Finite() {
 		return matrix.Sparse{}, fmt.Errorf("the graph needs a row of finite features for each of %d circles, and got %d rows", len(c.IDs), features.Rows)
 	}
-	units := linalg.UnitRows(features.Take(upTo(features.Rows)))
+	units := linalg.UnitRows(features.Take(lists.Indices(features.Rows)))
 	return c.links().Map(func(i, j int, closeness float32) float32 {
 		a, b, cosine := units.Row(i), units.Row(j), 0.0
 		if isZero(a) || isZero(b) {

@@ -13,6 +13,7 @@ import (
 	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/backend"
 	"github.com/cityvec/cityvec/internal/describe"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
 	"github.com/cityvec/cityvec/progress"
@@ -111,7 +112,7 @@ func (r *run) key(kind string) store.Key {
 }
 
 // storable is false when the run depends on a user's function that has no version.
-func (r *run) storable() bool { return valueOr(r.Network, "SMGCN") != "" }
+func (r *run) storable() bool { return option.Or(r.Network, "SMGCN") != "" }
 
 // result returns the stored vectors of a method, or makes them and adds their provenance.
 func (r *run) result(ctx context.Context, method string, embed func(context.Context) (*embedding.Embedding, error)) (*embedding.Embedding, error) {

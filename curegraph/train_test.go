@@ -22,6 +22,7 @@ import (
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/matrix"
@@ -363,7 +364,7 @@ func TestSimulatedCasesFollowEachDistrictsCensus(t *testing.T) {
 	city := syntheticStreets(3)
 	city.ResidenceValues = datasets.Table{IDs: []string{"0-0", "1-0", "2-0"}, Columns: []datasets.Column{{Name: "units", Values: []float64{100, 200, 300}}}}
 	cases := must(SimulateCases(city, "units", map[string]Census{"0": {2, 0.25, true}, "1": {3, 0.5, false}}, Prevalence{MDD, 0.5, 0.25}))
-	if got := fmt.Sprint(pick(must(cases.Column(MDD)).Values, []int{0, 1, 25, 50})); got != "[25 NaN 75 NaN]" {
+	if got := fmt.Sprint(lists.Take(must(cases.Column(MDD)).Values, []int{0, 1, 25, 50})); got != "[25 NaN 75 NaN]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/words"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -34,7 +35,7 @@ func (r *run) textViews(ctx context.Context) (*views, error) {
 		return nil, err
 	}
 	said, totals := r.views("what descriptions say"), r.views("number of descriptions")
-	r.eachRing(ctx, pick(r.circles.Centres, circles), func(name string, around ring) {
+	r.eachRing(ctx, lists.Take(r.circles.Centres, circles), func(name string, around ring) {
 		said.add(name, linalg.UnitRows(around.sums(meanings)), 1)
 		totals.add(name, logged(around.totals()), 1)
 	})
@@ -151,7 +152,7 @@ func (r *run) ringWords(ctx context.Context, name string, near, cells matrix.Spa
 	}
 	axes := r.keep("axes of "+name, func() matrix.Dense { return leadingAxes(profiles(evenly(near.Rows)), viewAxes) })
 	scores := matrix.NewDense(near.Rows, viewAxes)
-	for circles := range slices.Chunk(upTo(near.Rows), axisSample) {
+	for circles := range slices.Chunk(lists.Indices(near.Rows), axisSample) {
 		if ctx.Err() == nil {
 			copy(scores.Values[circles[0]*viewAxes:], linalg.Product(linalg.AB, profiles(circles), axes).Values)
 		}
@@ -193,7 +194,7 @@ func (r *run) reviewViews(ctx context.Context) (*views, error) {
 		return nil, err
 	}
 	said := r.balanced("features of reviews", r.reduced("features of reviews", from.features, viewAxes), 1)
-	r.eachRing(ctx, pick(poiPlaces(r.city), pick(pois, rows)), func(name string, around ring) { all.add(name, around.means(said), 1) })
+	r.eachRing(ctx, lists.Take(poiPlaces(r.city), lists.Take(pois, rows)), func(name string, around ring) { all.add(name, around.means(said), 1) })
 	return all, nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Ablate is [Compare] over the values of one setting, which varied names for the caption. method
@@ -18,7 +19,7 @@ func Ablate[T any](ctx context.Context, city *datasets.City, varied string, valu
 	if len(values) == 0 || method == nil {
 		return nil, fmt.Errorf("an ablation of %s needs at least one value, and a function that returns its method", varied)
 	}
-	methods := each(values, func(value T) embedding.Method { return Named(valueName(varied, value), method(value)) })
+	methods := lists.Map(values, func(value T) embedding.Method { return Named(valueName(varied, value), method(value)) })
 	scores, err := compare(ctx, city, methods, 1, opts)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 )
 
@@ -40,7 +41,7 @@ func (p *Predictions) ErrorsBy(table datasets.Table, name string) (*Breakdown, e
 		breakdown.note("The groups come from %s, which is simulated.", name)
 	}
 	for _, t := range p.Targets {
-		breakdown.Targets, breakdown.Errors = append(breakdown.Targets, t.Target), append(breakdown.Errors, each(members, t.errorsOf))
+		breakdown.Targets, breakdown.Errors = append(breakdown.Targets, t.Target), append(breakdown.Errors, lists.Map(members, t.errorsOf))
 	}
 	return breakdown, nil
 }
@@ -55,7 +56,7 @@ func columnOn(ids []string, table datasets.Table, name string) (datasets.Column,
 		return datasets.Column{}, err
 	}
 	column := table.Columns[0]
-	column.Values = each(ids, func(id string) float64 {
+	column.Values = lists.Map(ids, func(id string) float64 {
 		if row, found := slices.BinarySearch(table.IDs, id); found {
 			return table.Columns[0].Values[row]
 		}
@@ -98,7 +99,7 @@ func round(v float64) string {
 
 func (p Prediction) errorsOf(units []int) GroupError {
 	units = slices.DeleteFunc(slices.Clone(units), func(unit int) bool { return math.IsNaN(p.Observed[unit]) })
-	truth, predicted, none := stats.Take(p.Observed, units), stats.Take(p.Predicted, units), math.NaN()
+	truth, predicted, none := lists.Take(p.Observed, units), lists.Take(p.Predicted, units), math.NaN()
 	if p.isClass() {
 		return GroupError{len(units), none, none, none, none, stats.Accuracy(truth, predicted)}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/kmeans"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/regress"
-	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/internal/store"
 )
 
@@ -59,7 +59,7 @@ func (c *Clusters) fit(ctx context.Context, x *mat.Dense, s settings) error {
 	}
 	best := runs[0]
 	if s.k == 0 {
-		c.Inertia = each(runs, func(run kmeans.Clusters) float64 { return run.Inertia })
+		c.Inertia = lists.Map(runs, func(run kmeans.Clusters) float64 { return run.Inertia })
 		best = runs[kmeans.Elbow(c.Inertia)-1]
 	}
 	if c.number(best.Labels); c.K < s.k {
@@ -74,17 +74,17 @@ func (c *Clusters) number(labels []int) {
 	for _, label := range labels {
 		sizes[label]++
 	}
-	order := slices.DeleteFunc(stats.Indices(len(sizes)), func(label int) bool { return sizes[label] == 0 })
+	order := slices.DeleteFunc(lists.Indices(len(sizes)), func(label int) bool { return sizes[label] == 0 })
 	slices.SortStableFunc(order, func(a, b int) int { return sizes[b] - sizes[a] })
-	c.K, c.Sizes = len(order), stats.Take(sizes, order)
-	c.Labels = each(labels, func(label int) int { return slices.Index(order, label) })
+	c.K, c.Sizes = len(order), lists.Take(sizes, order)
+	c.Labels = lists.Map(labels, func(label int) int { return slices.Index(order, label) })
 }
 
 // Table returns the clusters as one class column, "cluster", to map, save or group errors by.
 // Its classes are numbered from 1.
 func (c *Clusters) Table() datasets.Table {
 	digits := len(fmt.Sprint(c.K)) // padded, because classes sort as text
-	classes := each(stats.Indices(c.K), func(label int) string { return fmt.Sprintf("cluster %0*d", digits, label+1) })
-	values := each(c.Labels, func(label int) float64 { return float64(label) })
+	classes := lists.Map(lists.Indices(c.K), func(label int) string { return fmt.Sprintf("cluster %0*d", digits, label+1) })
+	values := lists.Map(c.Labels, func(label int) float64 { return float64(label) })
 	return datasets.Table{IDs: c.IDs, Columns: []datasets.Column{{Name: "cluster", Values: values, Classes: classes}}}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Compare trains each method with several [Seeds] and scores all on the same folds, beside the
@@ -78,7 +79,7 @@ func compare(ctx context.Context, city *datasets.City, methods []embedding.Metho
 	if err != nil {
 		return nil, err
 	}
-	st, err := newStudy(city, slices.Concat(each(entrants, func(e entrant) []placed { return e.placed })...), s)
+	st, err := newStudy(city, slices.Concat(lists.Map(entrants, func(e entrant) []placed { return e.placed })...), s)
 	if err != nil {
 		return nil, err
 	}
@@ -91,14 +92,14 @@ func compare(ctx context.Context, city *datasets.City, methods []embedding.Metho
 		return nil, err
 	}
 	reference := cmp.Or(s.reference, rows[0].name)
-	if err := among("row", []string{reference}, each(rows, func(c contender) string { return c.name })...); err != nil {
+	if err := among("row", []string{reference}, lists.Map(rows, func(c contender) string { return c.name })...); err != nil {
 		return nil, err
 	}
 	scores, err := st.score(ctx, plans, rows, reference)
 	if err != nil {
 		return nil, err
 	}
-	scores.Seeds = slices.Max(each(entrants, func(e entrant) int { return len(e.runs) }))
+	scores.Seeds = slices.Max(lists.Map(entrants, func(e entrant) int { return len(e.runs) }))
 	return scores, nil
 }
 

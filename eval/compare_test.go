@@ -12,7 +12,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
-	"github.com/cityvec/cityvec/internal/stats"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
 
@@ -20,7 +20,7 @@ import (
 func blurred(vectors *embedding.Embedding, noise float64, runs *int) embedding.Method {
 	return embedding.MethodFunc("blurred", fmt.Sprint(noise), func(_ context.Context, _ *datasets.City, seed uint64) (*embedding.Embedding, error) {
 		*runs++
-		random, copied := rand.New(rand.NewPCG(seed, math.Float64bits(noise))), subset(vectors, stats.Indices(vectors.Rows))
+		random, copied := rand.New(rand.NewPCG(seed, math.Float64bits(noise))), subset(vectors, lists.Indices(vectors.Rows))
 		for i := range copied.Values {
 			copied.Values[i] += float32(noise * random.NormFloat64())
 		}
@@ -30,7 +30,7 @@ func blurred(vectors *embedding.Embedding, noise float64, runs *int) embedding.M
 
 func TestAnIntervalStopsAtThePerfectScore(t *testing.T) {
 	city, vectors := grid(16, 1)
-	wild := subset(vectors, stats.Indices(vectors.Rows))
+	wild := subset(vectors, lists.Indices(vectors.Rows))
 	for k := range wild.Row(0) {
 		wild.Row(0)[k] = 1e4
 	}
@@ -44,7 +44,7 @@ func TestAnIntervalStopsAtThePerfectScore(t *testing.T) {
 func TestComparePairsRowsOnSharedUnits(t *testing.T) {
 	testkit.FreshStore(t)
 	city, vectors := grid(16, 1)
-	part := subset(vectors, stats.Indices(200))
+	part := subset(vectors, lists.Indices(200))
 	scores := must(eval.Compare(t.Context(), city, []embedding.Method{
 		eval.Finished("whole", vectors), eval.Named("part", eval.Finished("", part)), blurred(vectors, 0.2, new(int)),
 	}, eval.Targets("linear", "both"), eval.Under(eval.Paper, eval.Ridge, eval.Blocks)))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 )
 
@@ -32,11 +33,11 @@ func Correlate(city *datasets.City, xTable datasets.Table, xName string, yTable 
 	if len(x.Classes)+len(y.Classes) > 0 {
 		return nil, fmt.Errorf("a correlation needs numbers, and %q or %q holds classes", xName, yName)
 	}
-	both := slices.DeleteFunc(stats.Indices(len(ids)), func(i int) bool { return math.IsNaN(x.Values[i] + y.Values[i]) })
+	both := slices.DeleteFunc(lists.Indices(len(ids)), func(i int) bool { return math.IsNaN(x.Values[i] + y.Values[i]) })
 	c := &Correlation{
 		Origin: Origin{City: city.Name, Level: where.level, Synthetic: city.Synthetic},
 		XName:  xName, YName: yName,
-		IDs: stats.Take(ids, both), X: stats.Take(x.Values, both), Y: stats.Take(y.Values, both),
+		IDs: lists.Take(ids, both), X: lists.Take(x.Values, both), Y: lists.Take(y.Values, both),
 	}
 	for _, column := range []datasets.Column{x, y} {
 		if column.Simulated && !slices.Contains(c.Simulated, column.Name) {

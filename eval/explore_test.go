@@ -9,6 +9,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
@@ -63,7 +64,7 @@ func TestCorrelateJoinsByID(t *testing.T) {
 	testkit.Oracle(t, "pearson", func(t *testing.T, in, want testkit.Fields) {
 		x := datasets.Table{IDs: city.Targets.IDs[:11], Columns: []datasets.Column{{Name: "x", Values: append(in.Flat("x"), math.NaN())}}}
 		order := stats.NewRandom(1).Permutation(12)
-		y := datasets.Table{IDs: stats.Take(city.Targets.IDs, order), Columns: []datasets.Column{{Name: "y", Values: stats.Take(append(in.Flat("y"), 5, 6), order)}}}
+		y := datasets.Table{IDs: lists.Take(city.Targets.IDs, order), Columns: []datasets.Column{{Name: "y", Values: lists.Take(append(in.Flat("y"), 5, 6), order)}}}
 		c := must(eval.Correlate(city, x, "x", y, "y"))
 		testkit.Close(t, "r and p", []float64{c.R, c.P}, []float64{want.Number("r"), want.Number("p")}, testkit.Float64)
 	})

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/stats"
 )
@@ -54,7 +55,7 @@ func pooled(parts []heldOut) (all heldOut) {
 }
 
 func (t target) measure(measure measure, parts []heldOut, keep func(unit int) bool) []float64 {
-	return each(parts, func(part heldOut) float64 {
+	return lists.Map(parts, func(part heldOut) float64 {
 		truth, predicted := make([]float64, 0, len(part.Test)), make([]float64, 0, len(part.Test))
 		for i, unit := range part.Test {
 			if keep(unit) {
@@ -131,7 +132,7 @@ func summarise(runs, reference []figures) Score {
 }
 
 func estimate(seeds []figure) Estimate {
-	mean, values := average(seeds), each(seeds, figure.value)
+	mean, values := average(seeds), lists.Map(seeds, figure.value)
 	if len(seeds) == 1 {
 		mean = seeds[0]
 	}

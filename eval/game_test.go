@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
 
@@ -20,13 +21,13 @@ func TestShapleyValuesMatchTheOracle(t *testing.T) {
 			}
 			return predicted
 		}
-		blocks := each(in.Rows("groups"), func(columns []float64) embedding.Block {
+		blocks := lists.Map(in.Rows("groups"), func(columns []float64) embedding.Block {
 			return embedding.Block{From: int(columns[0]), To: int(columns[0]) + len(columns)}
 		})
 		base, values := game{predict, blocks, rows("background")}.play(t.Context(), rows("x"))
 		testkit.Close(t, "base", []float64{base}, want.Flat("base"), testkit.Float64)
 		for i, row := range want.Rows("values") {
-			testkit.Close(t, "values", each(values, func(block []float64) float64 { return block[i] }), row, testkit.Float64)
+			testkit.Close(t, "values", lists.Map(values, func(block []float64) float64 { return block[i] }), row, testkit.Float64)
 		}
 	})
 }

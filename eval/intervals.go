@@ -7,6 +7,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/folds"
 	"github.com/cityvec/cityvec/internal/kriging"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 )
 
@@ -80,7 +81,7 @@ func newBands(misses []miss, confidence float64) (b bands) {
 	for i := range count {
 		band := misses[i*len(misses)/count : (i+1)*len(misses)/count]
 		b.reaches = append(b.reaches, band[len(band)-1].remoteness)
-		b.margins = append(b.margins, stats.Conformal(each(band, func(m miss) float64 { return m.size }), confidence))
+		b.margins = append(b.margins, stats.Conformal(lists.Map(band, func(m miss) float64 { return m.size }), confidence))
 	}
 	return b
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/cityvec/cityvec/internal/folds"
 	"github.com/cityvec/cityvec/internal/forest"
 	"github.com/cityvec/cityvec/internal/kriging"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/regress"
 	"github.com/cityvec/cityvec/internal/spatial"
-	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -60,24 +60,24 @@ func (st *study) fit(ctx context.Context, model Model, data *regress.Data, units
 	components := training.Components(componentCount)
 	features, forests := forest.Sort(components.Scores(data.Rows(units))), make([]forest.Forest, len(labels))
 	for l, y := range labels {
-		forests[l] = features.Grow(ctx, stats.Take(y, units), treeCount, uint64(st.seed))
+		forests[l] = features.Grow(ctx, lists.Take(y, units), treeCount, uint64(st.seed))
 	}
 	return func(x *mat.Dense) [][]float64 {
 		scores := components.Scores(x)
-		return each(forests, func(f forest.Forest) []float64 { return f.Predict(scores) })
+		return lists.Map(forests, func(f forest.Forest) []float64 { return f.Predict(scores) })
 	}, ctx.Err()
 }
 
 func meanLearner(_ context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
-	return each(labels, func(y []float64) []float64 {
-		return slices.Repeat([]float64{stat.Mean(stats.Take(y, fold.Train), nil)}, len(fold.Test))
+	return lists.Map(labels, func(y []float64) []float64 {
+		return slices.Repeat([]float64{stat.Mean(lists.Take(y, fold.Train), nil)}, len(fold.Test))
 	}), nil
 }
 
 func neighbourLearner(points []orb.Point) learner {
 	return func(_ context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
-		index := spatial.IndexPoints(stats.Take(points, fold.Train))
-		predicted := each(labels, func([]float64) []float64 { return make([]float64, len(fold.Test)) })
+		index := spatial.IndexPoints(lists.Take(points, fold.Train))
+		predicted := lists.Map(labels, func([]float64) []float64 { return make([]float64, len(fold.Test)) })
 		for i, unit := range fold.Test {
 			nearest := index.Nearest(points[unit], neighbourCount, nil)
 			for l, y := range labels {
@@ -91,12 +91,4 @@ func neighbourLearner(points []orb.Point) learner {
 		}
 		return predicted, nil
 	}
-}
-
-func each[T, V any](items []T, value func(T) V) []V {
-	values := make([]V, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-	return values
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cityvec/cityvec/internal/folds"
-	"github.com/cityvec/cityvec/internal/stats"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 const (
@@ -114,7 +114,7 @@ func (st *study) mapBlocks(ctx context.Context) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stats.Take(blocks, st.units), nil
+	return lists.Take(blocks, st.units), nil
 }
 
 // blockFolds draws new blocks over a target's own units if they crowd into one fold of the city's.
@@ -123,7 +123,7 @@ func (st *study) blockFolds(ctx context.Context, t target, blocks []int) ([]fold
 	if !slices.ContainsFunc(cut, func(f folds.Fold) bool { return len(f.Test) > 2*len(f.Train) }) {
 		return cut, nil
 	}
-	own, err := folds.Blocks(ctx, stats.Take(st.points, t.labelled), blockCount, st.seed)
+	own, err := folds.Blocks(ctx, lists.Take(st.points, t.labelled), blockCount, st.seed)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/folds"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/internal/store"
@@ -108,7 +109,7 @@ func (st *study) secondPlan(ctx context.Context, p plan) (plan, error) {
 func (st *study) unlabelledPlan(p plan) plan {
 	rest := plan{clip: p.clip}
 	for i, t := range st.targets {
-		if unknown := slices.DeleteFunc(stats.Indices(len(t.values)), func(unit int) bool { return !math.IsNaN(t.values[unit]) }); len(unknown) > 0 {
+		if unknown := slices.DeleteFunc(lists.Indices(len(t.values)), func(unit int) bool { return !math.IsNaN(t.values[unit]) }); len(unknown) > 0 {
 			rest.add(i, []folds.Fold{{Train: t.labelled, Test: unknown}})
 		}
 	}
@@ -119,14 +120,14 @@ func (st *study) moran(t target, residuals []float64) Autocorrelation {
 	if st.points == nil {
 		return Autocorrelation{math.NaN(), math.NaN()}
 	}
-	points := stats.Take(st.points, t.labelled)
+	points := lists.Take(st.points, t.labelled)
 	index, neighbours := spatial.IndexPoints(points), make([][]int, len(points))
 	for a, point := range points {
 		for _, near := range index.Nearest(point, moranNeighbours, func(b int) bool { return b != a }) {
 			neighbours[a] = append(neighbours[a], near.Index)
 		}
 	}
-	i, p := stats.Moran(stats.Take(residuals, t.labelled), neighbours)
+	i, p := stats.Moran(lists.Take(residuals, t.labelled), neighbours)
 	return Autocorrelation{i, p}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/matrix"
@@ -70,9 +71,9 @@ func TestScoresIgnoreRowOrderAndCores(t *testing.T) {
 		return fmt.Sprint(must(eval.Probe(t.Context(), vectors, city, eval.Under(eval.Ridge, eval.Blocks), eval.Using(eval.Forest, eval.Kriging))).Sheets)
 	}
 	order, shuffled := stats.NewRandom(5).Permutation(100), *city
-	shuffled.Regions, shuffled.Targets = stats.Take(city.Regions, order), datasets.Table{IDs: stats.Take(city.Targets.IDs, order)}
+	shuffled.Regions, shuffled.Targets = lists.Take(city.Regions, order), datasets.Table{IDs: lists.Take(city.Targets.IDs, order)}
 	for _, column := range city.Targets.Columns {
-		shuffled.Targets.Columns = append(shuffled.Targets.Columns, datasets.Column{Name: column.Name, Values: stats.Take(column.Values, order)})
+		shuffled.Targets.Columns = append(shuffled.Targets.Columns, datasets.Column{Name: column.Name, Values: lists.Take(column.Values, order)})
 	}
 	if run(city, vectors, 1) != run(&shuffled, subset(vectors, stats.NewRandom(6).Permutation(100)), 4) {
 		t.Error("the scores differ")
@@ -106,7 +107,7 @@ func TestRepeatedProbeFitsNothingUntilSomethingChanges(t *testing.T) {
 
 func TestCoverageCountsWhatIsLeftOut(t *testing.T) {
 	city, vectors := grid(10, 1)
-	vectors = subset(vectors, stats.Indices(90))
+	vectors = subset(vectors, lists.Indices(90))
 	vectors.IDs[0] = "elsewhere"
 	labels := datasets.Table{IDs: append(slices.Clone(city.Targets.IDs[:80]), "abroad", "at sea"), Columns: []datasets.Column{
 		{Name: "kept", Values: city.Targets.Columns[0].Values[:82], Simulated: true},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/regress"
 	"github.com/cityvec/cityvec/internal/stats"
@@ -72,11 +73,11 @@ func checkBlocks(vectors *embedding.Embedding) error {
 func (st *study) attribute(ctx context.Context, x matrix.Dense, blocks []embedding.Block) (*Attribution, error) {
 	random := stats.NewRandom(st.seed)
 	units := slices.Sorted(slices.Values(random.Permutation(x.Rows)[:min(st.sample, x.Rows)]))
-	a := &Attribution{Origin: st.origin, Model: append(st.models, TunedRidge)[0], IDs: stats.Take(st.ids, units)}
+	a := &Attribution{Origin: st.origin, Model: append(st.models, TunedRidge)[0], IDs: lists.Take(st.ids, units)}
 	for _, block := range blocks {
 		a.Blocks = append(a.Blocks, block.Name)
-		a.Features = append(a.Features, each(units, func(unit int) float64 {
-			return stat.Mean(each(x.Row(unit)[block.From:block.To], func(v float32) float64 { return float64(v) }), nil)
+		a.Features = append(a.Features, lists.Map(units, func(unit int) float64 {
+			return stat.Mean(lists.Map(x.Row(unit)[block.From:block.To], func(v float32) float64 { return float64(v) }), nil)
 		}))
 	}
 	data, count := regress.NewData(x), newCounter("Shapley values", "targets", len(st.targets))
@@ -95,7 +96,7 @@ func (st *study) attribute(ctx context.Context, x matrix.Dense, blocks []embeddi
 		c.Base, c.Values = game.play(ctx, data.Rows(units))
 		for b, values := range c.Values {
 			r, _ := stats.Pearson(values, a.Features[b])
-			c.MeanAbs, c.Correlation = append(c.MeanAbs, stat.Mean(each(values, math.Abs), nil)), append(c.Correlation, r)
+			c.MeanAbs, c.Correlation = append(c.MeanAbs, stat.Mean(lists.Map(values, math.Abs), nil)), append(c.Correlation, r)
 		}
 		a.Targets = append(a.Targets, c)
 		count.add(ctx, 1)
@@ -109,7 +110,7 @@ func (st *study) attribute(ctx context.Context, x matrix.Dense, blocks []embeddi
 // background needs only the units' mean for a linear model, whose mean prediction is its prediction for the mean.
 func background(data *regress.Data, units []int, model Model, random stats.Random) *mat.Dense {
 	if model == Forest {
-		return data.Rows(stats.Take(units, random.Permutation(len(units))[:min(backgroundSize, len(units))]))
+		return data.Rows(lists.Take(units, random.Permutation(len(units))[:min(backgroundSize, len(units))]))
 	}
 	mean := make([]float64, len(data.Row(0)))
 	for _, unit := range units {
@@ -127,7 +128,7 @@ type game struct {
 // play returns the worth of the empty coalition, and the rows' values by block, then row.
 func (g game) play(ctx context.Context, x *mat.Dense) (base float64, values [][]float64) {
 	rows := x.RawMatrix().Rows
-	values = each(g.blocks, func(embedding.Block) []float64 { return make([]float64, rows) })
+	values = lists.Map(g.blocks, func(embedding.Block) []float64 { return make([]float64, rows) })
 	parallel.For(rows, func(i int) {
 		if ctx.Err() == nil {
 			for b, value := range stats.Shapley(g.worth(x.RawRowView(i))) {
@@ -148,5 +149,5 @@ func (g game) worth(row []float64) []float64 {
 			}
 		}
 	}
-	return each(slices.Collect(slices.Chunk(g.predict(mixed), size)), func(part []float64) float64 { return stat.Mean(part, nil) })
+	return lists.Map(slices.Collect(slices.Chunk(g.predict(mixed), size)), func(part []float64) float64 { return stat.Mean(part, nil) })
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
@@ -26,7 +27,7 @@ func (st *study) score(ctx context.Context, plans []plan, rows []contender, refe
 	}
 	count := newCounter("Scoring", "fits", fits)
 	scores := &Scores{Origin: st.origin, Coverage: st.coverage, Reference: reference}
-	scores.Targets = each(st.targets, func(t target) Target { return t.Target })
+	scores.Targets = lists.Map(st.targets, func(t target) Target { return t.Target })
 	if p := plans[0]; p.protocol == Transferred || p.protocol == RegionBenchmark {
 		scores.countTested(p)
 	}
@@ -79,7 +80,7 @@ func (st *study) jackknife(p plan) []int {
 	if p.blocks != nil {
 		return p.blocks
 	}
-	return each(stats.NewRandom(st.seed+1).Permutation(len(st.units)), func(rank int) int { return rank % blockCount })
+	return lists.Map(stats.NewRandom(st.seed+1).Permutation(len(st.units)), func(rank int) int { return rank % blockCount })
 }
 
 // runSheet returns figures by row, seed and target. Each run is stored by itself, so that a
@@ -119,9 +120,9 @@ func (st *study) runSheet(ctx context.Context, p plan, rows []contender, jackkni
 func summariseRow(runs, reference [][]figures) (targets []Score, mean Score) {
 	by := func(pick func([]figures) figures) Score {
 		if reference == nil {
-			return summarise(each(runs, pick), nil)
+			return summarise(lists.Map(runs, pick), nil)
 		}
-		return summarise(each(runs, pick), each(reference, pick))
+		return summarise(lists.Map(runs, pick), lists.Map(reference, pick))
 	}
 	for t := range runs[0] {
 		targets = append(targets, by(func(run []figures) figures { return run[t] }))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
-	"github.com/cityvec/cityvec/internal/stats"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -96,7 +96,7 @@ func newStudy(city *datasets.City, embeddings []placed, s settings) (*study, err
 func (st *study) chooseUnits(embeddings []placed) error {
 	level := st.origin.Level
 	ids, centres := st.city.Centres(level)
-	st.units, st.centres = stats.Indices(len(ids)), centres
+	st.units, st.centres = lists.Indices(len(ids)), centres
 	for _, x := range embeddings {
 		members, err := x.gather(st.city, level)
 		if err != nil {
@@ -113,8 +113,8 @@ func (st *study) chooseUnits(embeddings []placed) error {
 		return fmt.Errorf("no %s of %s has a vector in every embedding", level, st.city.Name)
 	}
 	st.coverage.Units, st.coverage.NoVector = len(ids), len(ids)-len(st.units)
-	if st.ids = stats.Take(ids, st.units); centres != nil {
-		st.points = stats.Take(centres, st.units)
+	if st.ids = lists.Take(ids, st.units); centres != nil {
+		st.points = lists.Take(centres, st.units)
 	}
 	return nil
 }
@@ -122,7 +122,7 @@ func (st *study) chooseUnits(embeddings []placed) error {
 // align returns one row per unit, averaging rows of a finer level.
 func (st *study) align(x placed) (matrix.Dense, error) {
 	if x.level == st.origin.Level {
-		return x.Take(stats.Take(x.rows, st.units)), nil
+		return x.Take(lists.Take(x.rows, st.units)), nil
 	}
 	members, err := x.gather(st.city, st.origin.Level)
 	if err != nil {

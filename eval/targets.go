@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 )
 
@@ -112,7 +113,7 @@ func (st *study) joinLabels(labels placedLabels) error {
 }
 
 func newTarget(column datasets.Column, values []float64) target {
-	labelled := slices.DeleteFunc(stats.Indices(len(values)), func(unit int) bool { return math.IsNaN(values[unit]) })
+	labelled := slices.DeleteFunc(lists.Indices(len(values)), func(unit int) bool { return math.IsNaN(values[unit]) })
 	return target{Target{column.Name, column.Simulated, column.Classes, len(labelled)}, values, labelled}
 }
 
@@ -126,7 +127,7 @@ func (st *study) unusable(t target) string {
 	switch {
 	case t.Scored < fewestLabels:
 		return fmt.Sprintf("is known for %d of the %ss that have a vector, and %d are needed", t.Scored, st.origin.Level, fewestLabels)
-	case stats.Constant(stats.Take(t.values, t.labelled)):
+	case stats.Constant(lists.Take(t.values, t.labelled)):
 		return "is the same everywhere"
 	case len(t.Classes) > mostClasses:
 		return fmt.Sprintf("has %d classes, and at most %d can be probed", len(t.Classes), mostClasses)

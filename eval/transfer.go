@@ -10,6 +10,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/folds"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Transfer fits a probe on one city's labels and scores it on another's. The two must have been
@@ -23,7 +24,7 @@ func Transfer(ctx context.Context, vectors *embedding.Embedding, merged *dataset
 		return nil, errors.New("a transfer needs a merged city and the names of two different parts of it")
 	}
 	ids, _ := merged.Centres(datasets.Circle)
-	ids = append(ids, each(merged.Regions, func(region datasets.Area) string { return region.ID })...)
+	ids = append(ids, lists.Map(merged.Regions, func(region datasets.Area) string { return region.ID })...)
 	for _, name := range []string{from, to} {
 		if !slices.ContainsFunc(ids, func(id string) bool { return belongs(id, name) }) {
 			return nil, fmt.Errorf("%q is not a part of %s: name two of the cities that were given to datasets.Merge", name, merged.Name)

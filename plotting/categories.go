@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 const countedPOIsNote = "POIs include those known only as counts per region."
@@ -55,7 +56,7 @@ func Categories(city *datasets.City, options ...Option) (*Figure, error) {
 	}
 	var figures []*Figure
 	for k, counts := range []map[string]float64{t.pois, t.reviews} {
-		values := each(names, func(name string) float64 { return counts[name] })
+		values := lists.Map(names, func(name string) float64 { return counts[name] })
 		if k > 0 && sum(values) == 0 {
 			break
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/paulmach/orb/geo"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 )
 
@@ -83,7 +84,7 @@ func circleAround(centre orb.Point, km float64) orb.MultiPolygon {
 
 // name labels each place on the first side of it that is free, and not at all if none is.
 func (s sheet) name(places []place) {
-	taken := each(places, func(p place) paint.Box { return paint.Around(s.at(p.centre), 8, 8) })
+	taken := lists.Map(places, func(p place) paint.Box { return paint.Around(s.at(p.centre), 8, 8) })
 	for _, p := range places {
 		text, at := smallText.Shorten(p.ID, s.box.Width()/2), s.at(p.centre)
 		width := smallText.Width(text) + 4
@@ -113,7 +114,7 @@ func CircleData(city *datasets.City, id string, options ...Option) (*Figure, err
 	if t := tallyOf(p.pois, nil); len(categories) > 0 {
 		names := t.commonest(10)
 		bars, err := settings{title: count(len(p.pois), "POI") + " (p)", xLabel: "POIs"}.
-			bars(names, []Series{{Values: each(names, func(name string) float64 { return t.pois[name] })}}, func(_, bar int) color.NRGBA {
+			bars(names, []Series{{Values: lists.Map(names, func(name string) float64 { return t.pois[name] })}}, func(_, bar int) color.NRGBA {
 				return categoryColour(datasets.POI{Categories: names[bar : bar+1]}, categories)
 			})
 		if err != nil {

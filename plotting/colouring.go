@@ -10,6 +10,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 )
 
@@ -114,7 +115,7 @@ func (s settings) colouring(column datasets.Column) (colouring, error) {
 
 // classColouring gives the rarest classes one colour between them when there are too many to tell apart.
 func (s settings) classColouring(column datasets.Column) (colouring, error) {
-	sizes, order := make([]int, len(column.Classes)), indices(len(column.Classes))
+	sizes, order := make([]int, len(column.Classes)), lists.Indices(len(column.Classes))
 	for _, v := range column.Values {
 		if !finite(v) {
 			continue

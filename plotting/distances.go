@@ -11,6 +11,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
@@ -88,7 +89,7 @@ func linkedPairs(flows datasets.Links, rows []int) []pair {
 			trips[ends(k)] += float64(weight)
 		}
 	}
-	return each(order, func(e [2]int32) pair { return pair{rows[e[0]], rows[e[1]], trips[e]} })
+	return lists.Map(order, func(e [2]int32) pair { return pair{rows[e[0]], rows[e[1]], trips[e]} })
 }
 
 func randomPairs(regions []datasets.Area, centres []orb.Point, rows []int) []pair {
@@ -106,8 +107,8 @@ func randomPairs(regions []datasets.Area, centres []orb.Point, rows []int) []pai
 
 func (s settings) distances(pairs []pair, vectors *embedding.Embedding) (*Figure, error) {
 	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(p.value, q.value) })
-	x := each(pairs, func(p pair) float64 { return p.value })
-	y := each(pairs, func(p pair) float64 { return euclidean(vectors.Row(p.a), vectors.Row(p.b)) })
+	x := lists.Map(pairs, func(p pair) float64 { return p.value })
+	y := lists.Map(pairs, func(p pair) float64 { return euclidean(vectors.Row(p.a), vectors.Row(p.b)) })
 	s.yLabel = "distance between vectors"
 	c, err := s.scatter(x, y)
 	if err != nil {

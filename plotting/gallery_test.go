@@ -14,6 +14,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/m3g"
@@ -76,7 +77,7 @@ func photoSpace(graph *m3g.Multigraph) *m3g.ImageSpace {
 	space.Regions = must(embedding.New(datasets.Region, graph.IDs, layer.Bags.Shares().Times(space.Photos)))
 	space.Regions.Blocks = []embedding.Block{{Name: "left", To: 3}, {Name: "middle", From: 3, To: 10}, {Name: "right", From: 10, To: space.Photos.Cols}}
 	space.Regions.Provenance = embedding.Provenance{Method: "photo means", City: graph.City, Synthetic: graph.Synthetic, Seed: 7, Version: "v0", Backend: "none", Options: map[string]string{"width": "16"}}
-	space.Regions.Losses = []embedding.Curve{{Stage: "first", Losses: []float64{1, 0.6, 0.5, 0.45}}, {Stage: "second", Losses: each(ordinals(60), func(e float64) float64 { return 0.1 + math.Exp(-e/9) })}}
+	space.Regions.Losses = []embedding.Curve{{Stage: "first", Losses: []float64{1, 0.6, 0.5, 0.45}}, {Stage: "second", Losses: lists.Map(ordinals(60), func(e float64) float64 { return 0.1 + math.Exp(-e/9) })}}
 	return space
 }
 
@@ -85,12 +86,12 @@ func cityFigures(options ...Option) map[string]*Figure {
 	r, with := demo(), func(more ...Option) []Option { return slices.Concat(more, options) }
 	city, targets := r.city, r.city.Targets.Columns
 	first, second := targets[0], targets[1]
-	homes := each(city.Residences[80:83], func(r datasets.Residence) string { return r.ID })
+	homes := lists.Map(city.Residences[80:83], func(r datasets.Residence) string { return r.ID })
 	districts := map[string]float64{}
 	for i, district := range city.Districts[1:] {
 		districts[district.ID] = float64(i*i) - 9
 	}
-	grades := datasets.Column{Name: "fifth of " + first.Name, Values: each(first.Values, func(v float64) float64 {
+	grades := datasets.Column{Name: "fifth of " + first.Name, Values: lists.Map(first.Values, func(v float64) float64 {
 		rank, _ := slices.BinarySearch(sorted(first.Values), v)
 		return float64(1 + 5*rank/len(first.Values))
 	})}
@@ -142,7 +143,7 @@ func plainFigures(options ...Option) map[string]*Figure {
 }
 
 func textOf(f *Figure) string {
-	return strings.Join(each(f.page().Labels, func(l paint.Label) string { return l.Text }), " ")
+	return strings.Join(lists.Map(f.page().Labels, func(l paint.Label) string { return l.Text }), " ")
 }
 
 type reporter interface{ Errorf(string, ...any) }

@@ -6,6 +6,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
@@ -73,7 +74,7 @@ func (g ground) including(points []orb.Point) ground {
 // closeUp narrows the ground to the bulk of some points.
 func (g ground) closeUp(points []orb.Point) ground {
 	for k := range 2 {
-		along := sorted(each(points, func(p orb.Point) float64 { return g.km(p)[k] }))
+		along := sorted(lists.Map(points, func(p orb.Point) float64 { return g.km(p)[k] }))
 		g.bound.Min[k], g.bound.Max[k] = quantile(along, 0.01), quantile(along, 0.99)
 	}
 	g.bound, g.cropped = g.bound.Pad(max(0.5, 0.07*max(g.size()))), true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -51,7 +52,7 @@ func (s settings) heatmap(values [][]float64, rows, columns []string) (chart, er
 	if err != nil {
 		return chart{}, err
 	}
-	colours := each(all, r.colour)
+	colours := lists.Map(all, r.colour)
 	c := chart{x: naming(columns), y: naming(rows).downwards(), legend: legend{heading: s.colourLabel, ramp: r}.explained(colours)}
 	c.x.label, c.y.label = s.xLabel, s.yLabel
 	c.marks = func(f frame) { f.cells(all, colours, width) }
@@ -60,7 +61,7 @@ func (s settings) heatmap(values [][]float64, rows, columns []string) (chart, er
 
 func (f frame) cells(values []float64, colours []color.NRGBA, width int) {
 	digits := digitsFor(values...)
-	texts := each(values, func(v float64) string { return Number(v, digits).String() })
+	texts := lists.Map(values, func(v float64) string { return Number(v, digits).String() })
 	unit := f.between(0, 0, 1, 1)
 	roomy := unit.Height() > 11 && unit.Width() > smallText.Widest(texts...)+3
 	for i, colour := range colours {
@@ -137,5 +138,5 @@ func valueText(column datasets.Column, v float64) string {
 }
 
 func widen(values []float32) []float64 {
-	return each(values, func(v float32) float64 { return float64(v) })
+	return lists.Map(values, func(v float32) float64 { return float64(v) })
 }

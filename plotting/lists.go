@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func positions(ids []string) map[string]int {
@@ -55,7 +56,7 @@ func pick[T any](items []T, nameOf func(T) string, names []string, what string) 
 	if len(names) == 0 {
 		return items, nil
 	}
-	known := each(items, nameOf)
+	known := lists.Map(items, nameOf)
 	picked := make([]T, len(names))
 	for i, name := range names {
 		at := slices.Index(known, name)
@@ -65,14 +66,6 @@ func pick[T any](items []T, nameOf func(T) string, names []string, what string) 
 		picked[i] = items[at]
 	}
 	return picked, nil
-}
-
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
 }
 
 func columnName(c datasets.Column) string { return c.Name }
@@ -99,11 +92,3 @@ func distinct(texts []string) []string {
 }
 
 func joined(texts ...string) string { return strings.Join(distinct(texts), ", ") }
-
-func indices(n int) []int {
-	list := make([]int, n)
-	for i := range list {
-		list[i] = i
-	}
-	return list
-}

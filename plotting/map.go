@@ -12,6 +12,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 const (
@@ -62,7 +63,7 @@ func (s *settings) tableOf(city *datasets.City, what any) (datasets.Table, error
 		if _, err := pick(slices.Concat(city.Targets.Columns, city.ResidenceValues.Columns), columnName, s.only, "target"); err != nil {
 			return datasets.Table{}, err
 		}
-		if slices.Contains(each(city.Targets.Columns, columnName), what) {
+		if slices.Contains(lists.Map(city.Targets.Columns, columnName), what) {
 			s.assume(datasets.Region, len(city.Regions) > 0)
 			return city.Targets, nil
 		}
@@ -83,12 +84,12 @@ func (s *settings) tableOf(city *datasets.City, what any) (datasets.Table, error
 		}
 		s.assume(what.Level, true)
 		s.only, s.colourLabel = nil, cmp.Or(s.colourLabel, "predicted")
-		return datasets.Table{IDs: what.IDs, Columns: each(picked, func(p eval.Prediction) datasets.Column {
+		return datasets.Table{IDs: what.IDs, Columns: lists.Map(picked, func(p eval.Prediction) datasets.Column {
 			return datasets.Column{Name: p.Name, Values: p.Predicted, Classes: p.Classes, Simulated: p.Simulated}
 		})}, nil
 	case map[string]float64:
 		ids := slices.Sorted(maps.Keys(what))
-		return datasets.Table{IDs: ids, Columns: []datasets.Column{{Values: each(ids, func(id string) float64 { return what[id] })}}}, nil
+		return datasets.Table{IDs: ids, Columns: []datasets.Column{{Values: lists.Map(ids, func(id string) float64 { return what[id] })}}}, nil
 	}
 	return datasets.Table{}, fmt.Errorf("cannot map a %T: give a target's name, a datasets.Table, a map[string]float64, "+
 		"an embedding, clusters or predictions", what)
@@ -123,7 +124,7 @@ func (s *settings) joined(city *datasets.City, what any) (units, []datasets.Colu
 	}
 	u, rows, err := s.unitsNamed(city, table.IDs)
 	s.notes = append(s.notes, caveats(city.Synthetic, columns...)...)
-	return u, each(columns, func(c datasets.Column) datasets.Column { return takeColumn(c, rows) }), err
+	return u, lists.Map(columns, func(c datasets.Column) datasets.Column { return takeColumn(c, rows) }), err
 }
 
 func (s settings) mapVectors(city *datasets.City, vectors *embedding.Embedding) (*Figure, error) {
@@ -166,7 +167,7 @@ func (s settings) choropleths(title string, u units, c colouring) []*Figure {
 		}
 		colours := take(c.colours, rows, noValue)
 		a := atlas{part.ground(), c.legend.explained(colours), func(m sheet) { m.units(part, colours) }}
-		valued := part.centres(keep(indices(len(colours)), func(i int) bool { return colours[i] != noValue }))
+		valued := part.centres(keep(lists.Indices(len(colours)), func(i int) bool { return colours[i] != noValue }))
 		if s.zoom && len(valued) > 0 {
 			a.ground = a.closeUp(valued)
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func square(lon, lat, side float64) orb.Ring {
@@ -149,7 +150,7 @@ func TestMappedFoldsAreThoseThatEvalScoresOn(t *testing.T) {
 		folds := must(eval.Folds(t.Context(), r.city, datasets.Region, protocol)).Columns[0].Values
 		missed := 0.0 // by the mean of the other folds, which is eval's first control
 		for i, y := range target.Values {
-			others := take(target.Values, keep(indices(len(folds)), func(j int) bool { return folds[j] != folds[i] }), 0)
+			others := take(target.Values, keep(lists.Indices(len(folds)), func(j int) bool { return folds[j] != folds[i] }), 0)
 			missed += math.Abs(y-sum(others)/float64(len(others))) / float64(len(folds))
 		}
 		if want := r.scores.Sheet(protocol).Row(eval.MeanControl).Targets[0].Value(eval.MAE); math.Abs(missed/want-1) > 1e-9 {

@@ -10,6 +10,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/m3g"
@@ -64,8 +65,8 @@ type graphLayer struct {
 
 func graphLayers(graph *m3g.Multigraph) []graphLayer {
 	layers := slices.Concat(
-		each(graph.Points, func(l m3g.PointLayer) graphLayer { return graphLayer{name: l.Name, items: l.Bags.RowSums()} }),
-		each(graph.Edges, func(l m3g.EdgeLayer) graphLayer {
+		lists.Map(graph.Points, func(l m3g.PointLayer) graphLayer { return graphLayer{name: l.Name, items: l.Bags.RowSums()} }),
+		lists.Map(graph.Edges, func(l m3g.EdgeLayer) graphLayer {
 			return graphLayer{name: l.Name, edges: l.Weights, directed: !l.Reciprocal}
 		}))
 	usual := map[string]color.NRGBA{m3g.Photos: orange, m3g.POIs: green, m3g.Dist: blue, m3g.Mob: vermilion}
@@ -84,14 +85,14 @@ func graphLayers(graph *m3g.Multigraph) []graphLayer {
 func (l graphLayer) strongest(region, most int, centres []orb.Point) []int {
 	columns, weights := l.edges.Row(region)
 	km := func(k int) float64 { return spatial.Km(centres[region], centres[columns[k]]) }
-	order := indices(len(columns))
+	order := lists.Indices(len(columns))
 	slices.SortFunc(order, func(a, b int) int {
 		if weights[a] != weights[b] {
 			return cmp.Compare(weights[b], weights[a])
 		}
 		return cmp.Compare(km(a), km(b))
 	})
-	return each(order[:min(most, len(order))], func(k int) int { return int(columns[k]) })
+	return lists.Map(order[:min(most, len(order))], func(k int) int { return int(columns[k]) })
 }
 
 // weighted reports whether some edges are stronger than others.
@@ -143,7 +144,7 @@ func (l graphLayer) someEdges(regions []int, centres []orb.Point) (edges [][2]in
 		columns, _ := l.edges.Row(from)
 		total += len(columns)
 		if weighted {
-			edges = append(edges, each(l.strongest(from, perRegion, centres), func(to int) [2]int { return [2]int{from, to} })...)
+			edges = append(edges, lists.Map(l.strongest(from, perRegion, centres), func(to int) [2]int { return [2]int{from, to} })...)
 		} else if len(columns) > 0 && rng.IntN(len(regions)) < mostEdges {
 			edges = append(edges, [2]int{from, int(columns[rng.IntN(len(columns))])})
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 )
 
@@ -46,7 +47,7 @@ func (s settings) neighbourhood(u units, layers []graphLayer) (*Figure, error) {
 	a.ground = groundAround(seen, 0.2*max(groundOver(nil, seen).size()))
 	a.marks = func(m sheet) {
 		m.backdrop(u.under)
-		visible := keep(indices(len(u.points)), func(i int) bool { return m.window().Pad(-10).Contains(m.at(u.points[i])) })
+		visible := keep(lists.Indices(len(u.points)), func(i int) bool { return m.window().Pad(-10).Contains(m.at(u.points[i])) })
 		for _, l := range layers {
 			if l.items == nil {
 				m.spokes(u.points[centre], take(u.points, l.strongest(centre, edgesShown, u.points), orb.Point{}), l)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func finite(v float64) bool { return !math.IsNaN(v - v) }
@@ -86,5 +88,5 @@ func roundStep(size float64) float64 {
 
 // ordinals returns 1 to n.
 func ordinals(n int) []float64 {
-	return each(indices(n), func(i int) float64 { return float64(i + 1) })
+	return lists.Map(lists.Indices(n), func(i int) float64 { return float64(i + 1) })
 }

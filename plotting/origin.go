@@ -8,6 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // from starts the settings of a result's figure or table with the caveats that it must carry.
@@ -22,7 +23,7 @@ func from(origin eval.Origin, targets ...eval.Target) settings {
 	if simulated != nil {
 		notes = append(notes, simulatedNote(strings.Join(simulated, ", ")))
 	}
-	return settings{notes: append(notes, each(origin.Notes, sentence)...)}
+	return settings{notes: append(notes, lists.Map(origin.Notes, sentence)...)}
 }
 
 func (s settings) headed(format string, values ...any) settings {
@@ -38,7 +39,9 @@ func sentence(note string) string {
 	return note + "."
 }
 
-func provenanceOf(origin eval.Origin) []string { return distinct(each(origin.Provenance, describe)) }
+func provenanceOf(origin eval.Origin) []string {
+	return distinct(lists.Map(origin.Provenance, describe))
+}
 
 // describe puts all that is known of how vectors were made on one line.
 func describe(p embedding.Provenance) string {
@@ -52,7 +55,7 @@ func describe(p embedding.Provenance) string {
 	add("recipe", p.Recipe)
 	add("city", p.City)
 	add("inputs", p.Inputs)
-	add("options", strings.Join(each(slices.Sorted(maps.Keys(p.Options)), func(name string) string { return name + "=" + p.Options[name] }), ", "))
+	add("options", strings.Join(lists.Map(slices.Sorted(maps.Keys(p.Options)), func(name string) string { return name + "=" + p.Options[name] }), ", "))
 	add("seed", fmt.Sprint(p.Seed))
 	add("cityvec", p.Version)
 	add("backend", p.Backend)

@@ -9,6 +9,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
 
@@ -47,7 +48,7 @@ func (s *settings) places(city *datasets.City, ids []string) (units, []place, er
 	if i := slices.Index(rows, -1); i >= 0 {
 		return units{}, nil, fmt.Errorf("%s has no %s %q", city.Name, u.level, ids[i])
 	}
-	return u, each(rows, func(row int) place {
+	return u, lists.Map(rows, func(row int) place {
 		p := place{Area: u.areas[row]}
 		if u.points != nil {
 			p.centre, p.text = u.points[row], city.Residences[row].Text
@@ -72,7 +73,7 @@ func (p *place) gather(city *datasets.City, level datasets.Level, radiusKm float
 	if level == datasets.Region {
 		p.counts = keep(city.POICounts, func(c datasets.Count) bool { return c.Region == p.ID })
 	}
-	homes := positions(each(city.Residences, func(r datasets.Residence) string { return r.ID }))
+	homes := positions(lists.Map(city.Residences, func(r datasets.Residence) string { return r.ID }))
 	p.photos = keep(city.Photos, func(photo datasets.Photo) bool {
 		home, atHome := homes[photo.Residence]
 		switch {
@@ -94,5 +95,5 @@ func (p place) label() string {
 	return p.ID + " " + p.Name
 }
 func centresOf(places []place) []orb.Point {
-	return each(places, func(p place) orb.Point { return p.centre })
+	return lists.Map(places, func(p place) orb.Point { return p.centre })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func (s settings) predicted(predictions *eval.Predictions) ([]eval.Prediction, []eval.Target, error) {
@@ -13,7 +14,7 @@ func (s settings) predicted(predictions *eval.Predictions) ([]eval.Prediction, [
 		return nil, nil, errNoResult("predictions", "eval.Predict")
 	}
 	picked, err := pick(predictions.Targets, func(p eval.Prediction) string { return p.Name }, s.only, "target")
-	return picked, each(picked, func(p eval.Prediction) eval.Target { return p.Target }), err
+	return picked, lists.Map(picked, func(p eval.Prediction) eval.Target { return p.Target }), err
 }
 
 // Predicted draws out-of-fold predictions against observed values, with a panel for each target,
@@ -54,7 +55,7 @@ func (s *settings) agreement(p eval.Prediction) (chart, error) {
 }
 
 func (s *settings) confusion(p eval.Prediction) (chart, error) {
-	counts := each(p.Classes, func(string) []float64 { return make([]float64, len(p.Classes)) })
+	counts := lists.Map(p.Classes, func(string) []float64 { return make([]float64, len(p.Classes)) })
 	for _, i := range (chart{}).drawable(p.Observed, p.Predicted) {
 		counts[int(p.Predicted[i])][int(p.Observed[i])]++
 	}
@@ -88,7 +89,7 @@ func breakdownTable(b *eval.Breakdown) (*Table, error) {
 	}
 	t := Table{Corner: b.By, Columns: []string{string(b.Level) + "s", "bias", "MAE", "RMSE", "inside interval", "accuracy"}, Provenance: provenanceOf(b.Origin)}
 	for k, target := range b.Targets {
-		digits := digitsFor(each(b.Errors[k], func(e eval.GroupError) float64 { return e.RMSE })...)
+		digits := digitsFor(lists.Map(b.Errors[k], func(e eval.GroupError) float64 { return e.RMSE })...)
 		for g, e := range b.Errors[k] {
 			t.Rows = append(t.Rows, Row{target.Name, b.Groups[g], []Cell{
 				whole(e.Units), Number(e.Bias, digits), Number(e.MAE, digits), Number(e.RMSE, digits), Number(e.Covered, 3), Number(e.Accuracy, 3),
@@ -108,7 +109,7 @@ func (t Table) withoutEmptyColumns() Table {
 		}
 	}
 	t.Columns = take(t.Columns, kept, "")
-	t.Rows = each(t.Rows, func(r Row) Row { return Row{r.Group, r.Label, take(r.Cells, kept, Cell{})} })
+	t.Rows = lists.Map(t.Rows, func(r Row) Row { return Row{r.Group, r.Label, take(r.Cells, kept, Cell{})} })
 	return t
 }
 

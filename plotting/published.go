@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Published makes a table of other people's numbers, labelled as published, from lines whose cells
@@ -31,14 +33,14 @@ func Published(source, text string, options ...Option) (*Table, error) {
 		if strings.HasPrefix(line, "|") && (t.Columns == nil && strings.HasSuffix(line, "|") || t.Columns != nil) {
 			line = strings.TrimSuffix(line[1:], "|")
 		}
-		cells := each(strings.Split(line, "|"), strings.TrimSpace)
+		cells := lists.Map(strings.Split(line, "|"), strings.TrimSpace)
 		switch {
 		case t.Columns == nil:
 			t.Corner, t.Columns = cells[0], cells[1:]
 		case len(cells) != 1+len(t.Columns):
 			return nil, fmt.Errorf("row %q has %s, but the headings have %d: part cells with |", cells[0], count(len(cells), "cell"), 1+len(t.Columns))
 		default:
-			t.Rows = append(t.Rows, Row{Group: "published: " + source, Label: cells[0], Cells: each(cells[1:], parseCell)})
+			t.Rows = append(t.Rows, Row{Group: "published: " + source, Label: cells[0], Cells: lists.Map(cells[1:], parseCell)})
 		}
 	}
 	if len(t.Rows) == 0 || len(t.Columns) == 0 {
@@ -75,7 +77,7 @@ func Stack(tables ...*Table) (*Table, error) {
 		return nil, errors.New("a table to stack is missing: check the error of the call that made it")
 	}
 	stack := Table{Title: tables[0].Title, Corner: tables[0].Corner}
-	for k, t := range each(tables, (*Table).squared) {
+	for k, t := range lists.Map(tables, (*Table).squared) {
 		places, shared := stack.placeColumns(t.Columns)
 		if k > 0 && !shared {
 			return nil, fmt.Errorf("table %d shares no heading with those above it: give it some of %s",

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // reportOf prefers what Load recorded, which also knows the files and the rows that were dropped.
@@ -38,7 +39,7 @@ func reportTable(report datasets.Report) *Table {
 
 // present treats an amount of zero as missing.
 func present(amounts []float64) []float64 {
-	return each(amounts, func(v float64) float64 {
+	return lists.Map(amounts, func(v float64) float64 {
 		if v > 0 {
 			return v
 		}
@@ -108,7 +109,7 @@ func Inventory(cities ...*datasets.City) (*Table, error) {
 		}
 		amounts := []float64{float64(len(city.Regions)), float64(len(city.Districts)), float64(len(city.Residences)), pois,
 			float64(reviews), float64(len(city.Photos)), float64(city.Flows.Len()), float64(city.Flows.Len()) / float64(len(city.Regions))}
-		t.Rows = append(t.Rows, Row{Label: city.Name, Cells: each(present(amounts), func(v float64) Cell { return Number(v, 0) })})
+		t.Rows = append(t.Rows, Row{Label: city.Name, Cells: lists.Map(present(amounts), func(v float64) Cell { return Number(v, 0) })})
 		if city.Synthetic {
 			s.notes = append(s.notes, city.Name+" is synthetic: its data is made up.")
 		}

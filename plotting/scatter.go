@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 )
 
@@ -84,7 +85,7 @@ func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
 
 // trend fits in the frame's own coordinates, so that the line is straight on log axes too.
 func (f frame) trend(x, y []float64) {
-	across, up := each(x, f.x.share), each(y, f.y.share)
+	across, up := lists.Map(x, f.x.share), lists.Map(y, f.y.share)
 	intercept, slope := stat.LinearRegression(across, up, nil, false)
 	if !finite(slope) {
 		return

@@ -12,6 +12,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -68,7 +69,7 @@ func (s settings) vectorScene(city *datasets.City, vectors *embedding.Embedding)
 		if columns, err = s.chosen(labels); err != nil {
 			return scene{}, err
 		}
-		columns = each(columns, func(c datasets.Column) datasets.Column { return takeColumn(c, labelRows) })
+		columns = lists.Map(columns, func(c datasets.Column) datasets.Column { return takeColumn(c, labelRows) })
 	}
 	s.notes = append(s.notes, caveats(city.Synthetic, columns...)...)
 	drawn := s.newScene(city, u)
@@ -83,10 +84,10 @@ func (s settings) newScene(city *datasets.City, u units) scene {
 	g := u.wholeGround()
 	placed := sheet{ground: g, box: paint.Box{Right: extent, Bottom: extent}.Fit(g.size())}
 	placed.box = paint.Box{Right: placed.box.Width(), Bottom: placed.box.Height()}
-	shape := func(a datasets.Area) [][]int { return each(placed.rings(a.Shape), steps) }
+	shape := func(a datasets.Area) [][]int { return lists.Map(placed.rings(a.Shape), steps) }
 	drawn := scene{
 		Title: cmp.Or(s.title, city.Name), Notes: distinct(s.notes), Width: placed.box.Right, Height: placed.box.Bottom, PerKm: placed.pointsPerKm(),
-		IDs: u.ids(), Names: each(u.areas, func(a datasets.Area) string { return a.Name }), Shapes: each(u.areas, shape), Under: each(u.under, shape),
+		IDs: u.ids(), Names: lists.Map(u.areas, func(a datasets.Area) string { return a.Name }), Shapes: lists.Map(u.areas, shape), Under: lists.Map(u.under, shape),
 		Dots: u.points != nil, Ramp: (&ramp{stops: viridis}).css(), NoValue: css(noValue),
 	}
 	for i, point := range u.points {
@@ -114,7 +115,7 @@ func (d *scene) addColumns(s settings, columns []datasets.Column) error {
 		}
 		l := newLayer(column.Name, c)
 		digits := digitsFor(column.Values...)
-		l.Texts = each(column.Values, func(v float64) string {
+		l.Texts = lists.Map(column.Values, func(v float64) string {
 			if column.Classes != nil {
 				return valueText(column, v)
 			}
@@ -130,13 +131,13 @@ func (d *scene) addColumns(s settings, columns []datasets.Column) error {
 
 func newLayer(name string, c colouring) layer {
 	l, known := layer{Name: name}, map[color.NRGBA]int{}
-	l.Colours = each(c.colours, func(colour color.NRGBA) int {
+	l.Colours = lists.Map(c.colours, func(colour color.NRGBA) int {
 		if _, seen := known[colour]; !seen {
 			known[colour], l.Palette = len(l.Palette), append(l.Palette, css(colour))
 		}
 		return known[colour]
 	})
-	l.Keys = each(c.legend.explained(c.colours).keys, func(k key) [2]string { return [2]string{k.label, css(k.colour)} })
+	l.Keys = lists.Map(c.legend.explained(c.colours).keys, func(k key) [2]string { return [2]string{k.label, css(k.colour)} })
 	return l
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // ScoreBars draws scores as bars, methods in blue and controls in grey, with a panel for each
@@ -23,9 +24,9 @@ func ScoreBars(scores *eval.Scores, options ...Option) (*Figure, error) {
 		if b.measures = means; len(means) == 0 {
 			return nil, fmt.Errorf("%s has no mean over these targets: leave out MeanOnly", b.what)
 		}
-		b.measures = each(means, func(m measure) measure { m.heading = ""; return m }) // the axes name them
+		b.measures = lists.Map(means, func(m measure) measure { m.heading = ""; return m }) // the axes name them
 		if !b.titled {
-			b.title = b.heading(scores, joined(each(means, func(m measure) string { return "mean " + string(m.metric) })...))
+			b.title = b.heading(scores, joined(lists.Map(means, func(m measure) string { return "mean " + string(m.metric) })...))
 		}
 	}
 	if panels := len(b.sheets) * len(b.measures); panels > 4*mostPanels {
@@ -101,7 +102,7 @@ func (b scoreboard) scale(m measure) axis {
 		}
 	}
 	if !isError(m.metric) {
-		ends = each(ends, func(v float64) float64 { return math.Max(v, -1) })
+		ends = lists.Map(ends, func(v float64) float64 { return math.Max(v, -1) })
 	}
 	return spanning(string(m.metric), false, ends).fromZero(ends)
 }
@@ -109,8 +110,8 @@ func (b scoreboard) scale(m measure) axis {
 func (b scoreboard) panel(sheet eval.Sheet, m measure) *Figure {
 	rows := b.rows(sheet)
 	cells := b.cells(m, rows)
-	texts := each(cells, func(c Cell) string { main, _ := c.parts(); return main })
-	c := chart{x: b.scale(m), y: naming(each(rows, func(r eval.Row) string { return r.Name })).downwards(), right: smallText.Widest(texts...)}
+	texts := lists.Map(cells, func(c Cell) string { main, _ := c.parts(); return main })
+	c := chart{x: b.scale(m), y: naming(lists.Map(rows, func(r eval.Row) string { return r.Name })).downwards(), right: smallText.Widest(texts...)}
 	if b.gains {
 		c.x.label = "gain in " + c.x.label
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Metrics picks what a table or figure of scores shows. The default is R², and accuracy for classes.
@@ -122,7 +123,7 @@ func (b *scoreboard) addMean(metric eval.Metric, ofAll bool) {
 	b.measures = append(b.measures, measure{"mean", metric, true, func(row eval.Row) eval.Estimate {
 		switch {
 		case !ofAll:
-			return eval.Estimate{Value: sum(each(parts, func(m measure) float64 { return m.of(row).Value })) / float64(len(parts))}
+			return eval.Estimate{Value: sum(lists.Map(parts, func(m measure) float64 { return m.of(row).Value })) / float64(len(parts))}
 		case gains:
 			return estimateOf(row.MeanGain, metric)
 		}
@@ -156,16 +157,16 @@ func ScoreTable(scores *eval.Scores, options ...Option) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := Table{Corner: cmp.Or(scores.Varied, "method"), Columns: each(b.measures, func(m measure) string { return m.heading }), Provenance: provenanceOf(scores.Origin)}
+	t := Table{Corner: cmp.Or(scores.Varied, "method"), Columns: lists.Map(b.measures, func(m measure) string { return m.heading }), Provenance: provenanceOf(scores.Origin)}
 	for _, sheet := range b.sheets {
 		rows := b.rows(sheet)
-		columns := each(b.measures, func(m measure) []Cell { return b.cells(m, rows) })
+		columns := lists.Map(b.measures, func(m measure) []Cell { return b.cells(m, rows) })
 		for i, row := range rows {
 			group := caption(sheet)
 			if row.Control {
 				group = joined("controls", b.tellApart(sheet))
 			}
-			t.Rows = append(t.Rows, Row{group, row.Name, each(columns, func(cells []Cell) Cell { return cells[i] })})
+			t.Rows = append(t.Rows, Row{group, row.Name, lists.Map(columns, func(cells []Cell) Cell { return cells[i] })})
 		}
 	}
 	b.notes = append(b.notes, strings.Join(distinct([]string{coverageNote(scores.Coverage, scores.Origin), b.boldNote(), uncertaintyNote(t.Rows, scores.Seeds)}), " "))
@@ -173,8 +174,8 @@ func ScoreTable(scores *eval.Scores, options ...Option) (*Table, error) {
 }
 
 func (b scoreboard) cells(m measure, rows []eval.Row) []Cell {
-	estimates := each(rows, m.of)
-	values := sorted(each(estimates, func(e eval.Estimate) float64 { return e.Value }))
+	estimates := lists.Map(rows, m.of)
+	values := sorted(lists.Map(estimates, func(e eval.Estimate) float64 { return e.Value }))
 	digits, best := 3, math.NaN()
 	if len(values) > 1 {
 		best = values[len(values)-1]
@@ -182,7 +183,7 @@ func (b scoreboard) cells(m measure, rows []eval.Row) []Cell {
 	if isError(m.metric) && len(values) > 0 {
 		digits, best = digitsFor(values...), values[0]
 	}
-	return each(estimates, func(e eval.Estimate) Cell {
+	return lists.Map(estimates, func(e eval.Estimate) Cell {
 		cell := Number(e.Value, digits).PlusMinus(e.SD).Between(e.Low, e.High)
 		if cell.Bold = e.Value == best; b.gains {
 			cell.Bold = e.Low > 0 || e.High < 0
@@ -199,7 +200,7 @@ func (b scoreboard) boldNote() string {
 }
 
 func uncertaintyNote(rows []Row, seeds int) string {
-	cells := slices.Concat(each(rows, func(r Row) []Cell { return r.Cells })...)
+	cells := slices.Concat(lists.Map(rows, func(r Row) []Cell { return r.Cells })...)
 	switch {
 	case slices.ContainsFunc(cells, func(c Cell) bool { return c.low < c.high }):
 		return intervalNote("Brackets", seeds)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func attributed(a *eval.Attribution, options []Option) (settings, []eval.Contributions, error) {
@@ -13,7 +14,7 @@ func attributed(a *eval.Attribution, options []Option) (settings, []eval.Contrib
 		return settings{}, nil, errNoResult("Shapley values", "eval.Shapley")
 	}
 	picked, err := pick(a.Targets, func(c eval.Contributions) string { return c.Name }, settings{}.with(options).only, "target")
-	return from(a.Origin, each(picked, func(c eval.Contributions) eval.Target { return c.Target })...), picked, err
+	return from(a.Origin, lists.Map(picked, func(c eval.Contributions) eval.Target { return c.Target })...), picked, err
 }
 
 // Shapley draws two panels for each target, or for those named by [Only]: a swarm with a point for
@@ -53,7 +54,7 @@ func swarms(a *eval.Attribution, target eval.Contributions) chart {
 		f.Line(axisPen, f.at(0, f.y.low), f.at(0, f.y.high))
 		for block := range a.Blocks {
 			values, ascending := take(target.Values[block], rows, 0), sorted(a.Features[block])
-			for k, offset := range swarm(each(values, f.x.share)) {
+			for k, offset := range swarm(lists.Map(values, f.x.share)) {
 				rank, _ := slices.BinarySearch(ascending, a.Features[block][rows[k]])
 				f.Disc(percentiles.colour(100*float64(rank)/float64(len(ascending))), noPen, f.at(values[k], float64(block)+offset), 1.3)
 			}
@@ -72,7 +73,7 @@ func swarm(shares []float64) []float64 {
 		offsets[i] = float64(filled[bin]/2) * float64(1-2*(filled[bin]%2))
 		deepest = max(deepest, math.Abs(offsets[i]))
 	}
-	return each(offsets, func(offset float64) float64 { return 0.4 * offset / deepest })
+	return lists.Map(offsets, func(offset float64) float64 { return 0.4 * offset / deepest })
 }
 
 func shapleyTable(a *eval.Attribution) (*Table, error) {
@@ -81,12 +82,12 @@ func shapleyTable(a *eval.Attribution) (*Table, error) {
 		return nil, err
 	}
 	t := Table{Corner: "target", Provenance: provenanceOf(a.Origin)}
-	t.Columns = slices.Concat(a.Blocks, each(a.Blocks, func(block string) string { return "r, " + block }))
+	t.Columns = slices.Concat(a.Blocks, lists.Map(a.Blocks, func(block string) string { return "r, " + block }))
 	for _, target := range targets {
 		digits := digitsFor(target.MeanAbs...)
 		t.Rows = append(t.Rows, Row{Label: target.Name, Cells: slices.Concat(
-			each(target.MeanAbs, func(v float64) Cell { return Number(v, digits) }),
-			each(target.Correlation, func(r float64) Cell { return Number(r, 2) }))})
+			lists.Map(target.MeanAbs, func(v float64) Cell { return Number(v, digits) }),
+			lists.Map(target.Correlation, func(r float64) Cell { return Number(r, 2) }))})
 	}
 	s.notes = append(s.notes, fmt.Sprintf("Over %s. r correlates a block's Shapley values with its mean feature.", count(len(a.IDs), string(a.Level))))
 	return s.headed("%s: mean magnitude of Shapley values", a.City).table(t), nil

@@ -8,6 +8,7 @@ import (
 	"github.com/paulmach/orb/clip"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
@@ -80,7 +81,7 @@ func (s sheet) rings(shape orb.MultiPolygon) []orb.Ring {
 // fill colours shapes. Where most are small, each gets an edge of its own colour, which hides the
 // seams between them; white edges would hide the shapes.
 func (s sheet) fill(areas []datasets.Area, colours []color.NRGBA) {
-	sizes := each(areas, func(a datasets.Area) float64 {
+	sizes := lists.Map(areas, func(a datasets.Area) float64 {
 		bound := a.Shape.Bound()
 		return spatial.Km(bound.Min, bound.Max) * s.pointsPerKm()
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Similar maps a unit with its closest and its farthest match, and compares their POIs.
@@ -42,7 +43,7 @@ func Similar(city *datasets.City, matches *eval.Matches, options ...Option) (*Fi
 	figures := []*Figure{{title: "Where they are", width: 260, height: 210, body: a.draw}}
 	if categories := commonCategories(places); len(categories) > 0 {
 		bars, err := settings{title: "Their POIs", xLabel: "percent of the " + string(u.level) + "'s POIs"}.
-			bars(categories, each(places, func(p place) Series { return p.mix(categories) }), func(series, _ int) color.NRGBA { return keys[series].colour })
+			bars(categories, lists.Map(places, func(p place) Series { return p.mix(categories) }), func(series, _ int) color.NRGBA { return keys[series].colour })
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +57,7 @@ func Similar(city *datasets.City, matches *eval.Matches, options ...Option) (*Fi
 func (p place) mix(categories []string) Series {
 	t := tallyOf(p.pois, p.counts)
 	total := float64(len(p.pois)) + sum(slices.Collect(maps.Values(tallyOf(nil, p.counts).pois)))
-	return Series{Name: count(int(total), "POI"), Values: each(categories, func(c string) float64 { return 100 * t.pois[c] / max(total, 1) })}
+	return Series{Name: count(int(total), "POI"), Values: lists.Map(categories, func(c string) float64 { return 100 * t.pois[c] / max(total, 1) })}
 }
 
 func matchTable(matches *eval.Matches) (*Table, error) {
@@ -64,7 +65,7 @@ func matchTable(matches *eval.Matches) (*Table, error) {
 		return nil, errNoResult("matches", "eval.Similar")
 	}
 	rows := func(group string, list []eval.Match) []Row {
-		return each(list, func(m eval.Match) Row { return Row{group, m.ID, []Cell{Number(m.Cosine, 3)}} })
+		return lists.Map(list, func(m eval.Match) Row { return Row{group, m.ID, []Cell{Number(m.Cosine, 3)}} })
 	}
 	return from(matches.Origin).headed("Most and least like %s", matches.ID).table(Table{
 		Corner: string(matches.Level), Columns: []string{"cosine"}, Provenance: provenanceOf(matches.Origin),

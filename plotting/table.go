@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Table is a table of results. It is plain data: edit its fields, or build one from scratch.
@@ -117,7 +119,7 @@ func (t *Table) squared() *Table {
 		width = max(width, len(row.Cells))
 	}
 	square.Columns = slices.Concat(square.Columns, make([]string, width-len(square.Columns)))
-	square.Rows = each(square.Rows, func(row Row) Row {
+	square.Rows = lists.Map(square.Rows, func(row Row) Row {
 		row.Cells = slices.Concat(row.Cells, make([]Cell, width-len(row.Cells)))
 		return row
 	})

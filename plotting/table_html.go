@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"html"
 	"strings"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Styles are inline and colours inherited, because JupyterLab strips style sheets from notebooks
@@ -24,7 +26,7 @@ func (t *Table) HTML() string {
 	if t.Title != "" {
 		fmt.Fprintf(&out, `<div style="font-weight:600;margin-bottom:5px">%s</div>`+"\n", escapeHTML(t.Title))
 	}
-	align := each(t.numeric(), func(right bool) string {
+	align := lists.Map(t.numeric(), func(right bool) string {
 		if right {
 			return cellCSS + "text-align:right;white-space:nowrap"
 		}
@@ -53,7 +55,7 @@ func (t *Table) HTML() string {
 	}
 	if len(t.Provenance) > 0 {
 		fmt.Fprintf(&out, `<details style="font-size:12px;margin-top:3px;%s"><summary>Provenance</summary>%s</details>`+"\n",
-			quietColour, strings.Join(each(distinct(t.Provenance), escapeHTML), "<br>"))
+			quietColour, strings.Join(lists.Map(distinct(t.Provenance), escapeHTML), "<br>"))
 	}
 	return out.String() + "</div>"
 }

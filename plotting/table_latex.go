@@ -3,6 +3,8 @@ package plotting
 import (
 	"fmt"
 	"strings"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 var latexEscapes = strings.NewReplacer(
@@ -30,13 +32,13 @@ func (t *Table) LaTeX() string {
 	if t.Title != "" {
 		fmt.Fprintf(&out, "\\caption{%s}\n", escapeLaTeX(t.Title))
 	}
-	fmt.Fprintf(&out, "\\begin{tabular}{%s}\n\\toprule\n", strings.Join(each(t.numeric(), func(right bool) string {
+	fmt.Fprintf(&out, "\\begin{tabular}{%s}\n\\toprule\n", strings.Join(lists.Map(t.numeric(), func(right bool) string {
 		if right {
 			return "r"
 		}
 		return "l"
 	}), ""))
-	line(each(t.header(), escapeLaTeX))
+	line(lists.Map(t.header(), escapeLaTeX))
 	for i, row := range t.Rows {
 		if i == 0 || t.opens(i) {
 			out.WriteString("\\midrule\n")
@@ -44,7 +46,7 @@ func (t *Table) LaTeX() string {
 		if t.opens(i) && row.Group != "" {
 			line([]string{fmt.Sprintf(`\multicolumn{%d}{l}{\emph{%s}}`, 1+len(t.Columns), escapeLaTeX(row.Group))})
 		}
-		line(append([]string{escapeLaTeX(row.Label)}, each(row.Cells, Cell.latex)...))
+		line(append([]string{escapeLaTeX(row.Label)}, lists.Map(row.Cells, Cell.latex)...))
 	}
 	out.WriteString("\\bottomrule\n\\end{tabular}\n")
 	if len(t.Notes) > 0 {

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func filledWith(text string) *Table {
@@ -94,7 +95,7 @@ func TestMeanCoversOnlyTheTargetsShown(t *testing.T) {
 	scores := demo().scores
 	cells := must(ScoreTable(scores, Only(scores.Targets[2].Name, scores.Targets[0].Name))).Rows[0].Cells
 	own := scores.Sheets[0].Rows[0].Targets
-	if a, b := own[2].Value(eval.R2), own[0].Value(eval.R2); !slices.Equal(each(cells, Cell.Value), []float64{a, b, (a + b) / 2}) {
+	if a, b := own[2].Value(eval.R2), own[0].Value(eval.R2); !slices.Equal(lists.Map(cells, Cell.Value), []float64{a, b, (a + b) / 2}) {
 		t.Errorf("the cells are %v", cells)
 	}
 }
@@ -108,7 +109,7 @@ func TestPublishedReadsTablesAsTheyAreTyped(t *testing.T) {
 		" | a | b | c | d | e\nx | .326 ± .056 | -0.11 | 143,235 | 0,5 |",
 	} {
 		table := must(Published("a paper", text))
-		if row := table.Rows[0]; !slices.Equal(each(row.Cells, Cell.String), want) || row.Label != "x" || row.Cells[2].Value() != 143235 || table.Columns[0] != "a" {
+		if row := table.Rows[0]; !slices.Equal(lists.Map(row.Cells, Cell.String), want) || row.Label != "x" || row.Cells[2].Value() != 143235 || table.Columns[0] != "a" {
 			t.Errorf("%q gave\n%s", text, table)
 		}
 	}

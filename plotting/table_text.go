@@ -9,17 +9,18 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/cityvec/cityvec/internal/export"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // String lays the table out for a terminal.
 func (t *Table) String() string {
 	t = t.squared()
-	grid := [][]string{each(t.header(), oneLine)}
+	grid := [][]string{lists.Map(t.header(), oneLine)}
 	for _, row := range t.Rows {
-		grid = append(grid, each(append([]string{row.Label}, each(row.Cells, Cell.String)...), oneLine))
+		grid = append(grid, lists.Map(append([]string{row.Label}, lists.Map(row.Cells, Cell.String)...), oneLine))
 	}
 	lines := aligned(grid, t.numeric())
-	rule := strings.Repeat("─", slices.Max(each(lines, terminalWidth)))
+	rule := strings.Repeat("─", slices.Max(lists.Map(lines, terminalWidth)))
 	out := append(distinct([]string{oneLine(t.Title)}), lines[0], rule)
 	for i, row := range t.Rows {
 		if t.opens(i) && i > 0 {
@@ -30,7 +31,7 @@ func (t *Table) String() string {
 		}
 		out = append(out, lines[1+i])
 	}
-	return strings.Join(slices.Concat(out, []string{rule}, each(t.smallPrint(), oneLine)), "\n") + "\n"
+	return strings.Join(slices.Concat(out, []string{rule}, lists.Map(t.smallPrint(), oneLine)), "\n") + "\n"
 }
 
 func aligned(grid [][]string, right []bool) []string {
@@ -40,7 +41,7 @@ func aligned(grid [][]string, right []bool) []string {
 			widths[c] = max(widths[c], terminalWidth(text))
 		}
 	}
-	return each(grid, func(row []string) string {
+	return lists.Map(grid, func(row []string) string {
 		var line strings.Builder
 		for c, text := range row {
 			if padding := strings.Repeat(" ", widths[c]-terminalWidth(text)); right[c] {
@@ -78,7 +79,7 @@ func (t *Table) CSV() string {
 	t = t.squared()
 	records := make([][]string, 1+len(t.Rows))
 	add := func(heading string, always bool, value func(Row) string) {
-		values := each(t.Rows, value)
+		values := lists.Map(t.Rows, value)
 		if !always && strings.Join(values, "") == "" {
 			return
 		}
@@ -117,8 +118,8 @@ func (t *Table) Markdown() string {
 	if t.Title != "" {
 		out.WriteString(emphasised("**", t.Title) + "\n\n")
 	}
-	line(each(t.header(), escapeMarkdown))
-	line(each(t.numeric(), func(right bool) string {
+	line(lists.Map(t.header(), escapeMarkdown))
+	line(lists.Map(t.numeric(), func(right bool) string {
 		if right {
 			return "---:"
 		}
@@ -128,7 +129,7 @@ func (t *Table) Markdown() string {
 		if t.opens(i) {
 			line(append([]string{emphasised("*", row.Group)}, make([]string, len(t.Columns))...))
 		}
-		line(append([]string{escapeMarkdown(row.Label)}, each(row.Cells, func(c Cell) string {
+		line(append([]string{escapeMarkdown(row.Label)}, lists.Map(row.Cells, func(c Cell) string {
 			if c.Bold {
 				return emphasised("**", c.String())
 			}

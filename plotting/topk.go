@@ -8,6 +8,7 @@ import (
 
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 )
 
@@ -28,11 +29,11 @@ func TopK(city *datasets.City, circles *curegraph.Circles, id string, options ..
 		return nil, fmt.Errorf("circle %q has no top-K: it is alone in its street, or K is 0", id)
 	}
 	s := settings{logColour: true, colourLabel: "S: alike in POIs, and near", notes: caveats(city.Synthetic)}.headed("The top %d circles of %s", len(top), id).with(options)
-	c, err := s.colouring(datasets.Column{Values: each(top, func(n curegraph.Neighbour) float64 { return n.S })})
+	c, err := s.colouring(datasets.Column{Values: lists.Map(top, func(n curegraph.Neighbour) float64 { return n.S })})
 	if err != nil {
 		return nil, err
 	}
-	rows, _ := rowsOf(append(each(top, func(n curegraph.Neighbour) string { return n.ID }), id), positions(circles.IDs))
+	rows, _ := rowsOf(append(lists.Map(top, func(n curegraph.Neighbour) string { return n.ID }), id), positions(circles.IDs))
 	points, km := take(circles.Centres, rows, orb.Point{}), circles.Metres/1000
 	centre, rim := points[len(top)], circleAround(points[len(top)], km)
 	c.legend.keys = append(c.legend.keys, key{"other centres", noValue, dot})

@@ -9,6 +9,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 var errNoCity = errors.New("there is no city: load one with datasets.Load, and check its error")
@@ -138,7 +139,7 @@ func (u units) centres(rows []int) []orb.Point {
 		return take(u.points, rows, orb.Point{})
 	}
 	located := keep(rows, func(row int) bool { return len(u.areas[row].Shape) > 0 })
-	return each(located, func(row int) orb.Point { return u.areas[row].Shape.Bound().Center() })
+	return lists.Map(located, func(row int) orb.Point { return u.areas[row].Shape.Bound().Center() })
 }
 
 // cities lists the cities that were merged, or holds one empty name.
@@ -167,4 +168,6 @@ func (u units) within(city string) (part units, rows []int) {
 	return part, rows
 }
 
-func (u units) ids() []string { return each(u.areas, func(a datasets.Area) string { return a.ID }) }
+func (u units) ids() []string {
+	return lists.Map(u.areas, func(a datasets.Area) string { return a.ID })
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/m3g"
 )
 
@@ -96,7 +97,7 @@ func vectorTable(vectors *embedding.Embedding) (*Table, error) {
 	t := Table{Corner: "method", Columns: []string{"city", string(vectors.Level) + "s", "width", "recipe", "backend", "blocks", "variants"}, Provenance: []string{describe(p)}}
 	t.Rows = []Row{{Label: p.Method, Cells: []Cell{
 		{Text: p.City}, whole(vectors.Rows), whole(vectors.Cols), {Text: p.Recipe}, {Text: p.Backend},
-		{Text: joined(each(vectors.Blocks, func(b embedding.Block) string { return b.Name })...)}, {Text: joined(slices.Sorted(maps.Keys(vectors.Variants))...)},
+		{Text: joined(lists.Map(vectors.Blocks, func(b embedding.Block) string { return b.Name })...)}, {Text: joined(slices.Sorted(maps.Keys(vectors.Variants))...)},
 	}}}
 	return settings{notes: slices.Concat(caveats(p.Synthetic), p.Notes)}.table(t.withoutEmptyColumns()), nil
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 )
 
@@ -16,14 +17,14 @@ func Splits(units []int, count int, share float64, seed uint32) []Fold {
 	random, tested := stats.NewRandom(seed), int(math.Ceil(share*float64(len(units))))
 	splits := make([]Fold, count)
 	for i := range splits {
-		splits[i] = cut(stats.Take(units, random.Permutation(len(units))), 0, tested)
+		splits[i] = cut(lists.Take(units, random.Permutation(len(units))), 0, tested)
 	}
 	return splits
 }
 
 // Shuffled is KFold with shuffling.
 func Shuffled(units []int, count int, seed uint32) []Fold {
-	return Consecutive(stats.Take(units, stats.NewRandom(seed).Permutation(len(units))), count)
+	return Consecutive(lists.Take(units, stats.NewRandom(seed).Permutation(len(units))), count)
 }
 
 // Consecutive is KFold without shuffling. There are never more folds than units.

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/internal/folds"
-	"github.com/cityvec/cityvec/internal/stats"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func tests(cut []folds.Fold) (units [][]int) {
@@ -22,8 +22,8 @@ func tests(cut []folds.Fold) (units [][]int) {
 // The expected folds are scikit-learn's.
 func TestFoldsAreScikitLearns(t *testing.T) {
 	for want, cut := range map[string][]folds.Fold{
-		"[[10 11 14 21] [4 7 17 22] [12 15 18 19]]": folds.Splits(stats.Indices(23), 3, 0.15, 0),
-		"[[2 6 7 10] [1 3 4 5] [0 8 9]]":            folds.Shuffled(stats.Indices(11), 3, 2024),
+		"[[10 11 14 21] [4 7 17 22] [12 15 18 19]]": folds.Splits(lists.Indices(23), 3, 0.15, 0),
+		"[[2 6 7 10] [1 3 4 5] [0 8 9]]":            folds.Shuffled(lists.Indices(11), 3, 2024),
 	} {
 		if got := fmt.Sprint(tests(cut)); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -35,7 +35,7 @@ func TestEachUnitIsHeldOutOnceAndNeverTrainedOnThen(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		units := rapid.SliceOfNDistinct(rapid.IntRange(0, 99), 1, 60, rapid.ID).Draw(r, "units")
 		count, sorted := rapid.IntRange(2, 25).Draw(r, "folds"), slices.Sorted(slices.Values(units))
-		for _, cut := range [][]folds.Fold{folds.Shuffled(units, count, 1), folds.Consecutive(units, count), folds.Grouped(units, stats.Indices(100), count)} {
+		for _, cut := range [][]folds.Fold{folds.Shuffled(units, count, 1), folds.Consecutive(units, count), folds.Grouped(units, lists.Indices(100), count)} {
 			lists := [][]int{slices.Concat(tests(cut)...)}
 			for _, fold := range cut {
 				lists = append(lists, slices.Concat(fold.Train, fold.Test))

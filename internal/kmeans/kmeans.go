@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/stats"
 )
@@ -120,7 +121,7 @@ func (p points) start(ctx context.Context, k int, random stats.Random) [][]float
 		}
 		chosen = append(chosen, best)
 	}
-	return stats.Take(p.rows, chosen)
+	return lists.Take(p.rows, chosen)
 }
 
 func (p points) lloyd(ctx context.Context, centres [][]float64) Clusters {

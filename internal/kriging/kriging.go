@@ -17,10 +17,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/cityvec/cityvec/internal/folds"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/regress"
 	"github.com/cityvec/cityvec/internal/spatial"
-	"github.com/cityvec/cityvec/internal/stats"
 )
 
 const (
@@ -52,7 +52,7 @@ func NewSites(points []orb.Point) Sites {
 
 // Remoteness returns each test unit's mean distance from the three nearest training units, in spacings.
 func (s Sites) Remoteness(fold folds.Fold) []float64 {
-	index, remoteness := spatial.IndexPoints(stats.Take(s.points, fold.Train)), make([]float64, len(fold.Test))
+	index, remoteness := spatial.IndexPoints(lists.Take(s.points, fold.Train)), make([]float64, len(fold.Test))
 	for i, unit := range fold.Test {
 		nearest := index.Nearest(s.points[unit], 3, nil)
 		for _, near := range nearest {
@@ -65,11 +65,11 @@ func (s Sites) Remoteness(fold folds.Fold) []float64 {
 // Predict fits on a fold's training units, and returns predictions by label, then test unit.
 func (s Sites) Predict(data *regress.Data, fold folds.Fold, labels [][]float64) [][]float64 {
 	ridge := data.Train(fold.Train).Tune(labels)
-	known := survey{s, data, labels, fold.Train, spatial.IndexPoints(stats.Take(s.points, fold.Train))}
+	known := survey{s, data, labels, fold.Train, spatial.IndexPoints(lists.Take(s.points, fold.Train))}
 	guesses, corrections := known.corrections(ridge.Judges, ridge.LeftOut)
 	predicted, toMix := known.corrections(fold.Test, ridge.Predict)
 	for l, y := range labels {
-		missed := floats.SubTo(guesses[l], stats.Take(y, ridge.Judges), guesses[l])
+		missed := floats.SubTo(guesses[l], lists.Take(y, ridge.Judges), guesses[l])
 		for c, weight := range mix(corrections[l], missed) {
 			floats.AddScaled(predicted[l], weight, toMix[l][c])
 		}

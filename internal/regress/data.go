@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/cityvec/cityvec/internal/stats"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -41,7 +41,7 @@ func NewData(x matrix.Dense) *Data {
 func newData(x *mat.Dense) *Data {
 	rows, width := x.Dims()
 	d := &Data{x: x, width: width, squares: make([]float64, width)}
-	d.gram = sync.OnceValue(func() *mat.Dense { return d.gramOf(stats.Indices(rows)) })
+	d.gram = sync.OnceValue(func() *mat.Dense { return d.gramOf(lists.Indices(rows)) })
 	mean := make([]float64, width)
 	for i := range rows {
 		floats.AddScaled(mean, 1/float64(rows), d.Row(i))

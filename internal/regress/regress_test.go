@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
-	"github.com/cityvec/cityvec/internal/stats"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
 
@@ -19,7 +19,7 @@ func oracleCase(in testkit.Fields) (t Training, test *mat.Dense, unscaled []floa
 	n, width := len(in.Rows("x")), len(in.Rows("x")[0])
 	all := slices.Concat(in.Flat("x"), in.Flat("x_test"))
 	data := newData(mat.NewDense(len(all)/width, width, all))
-	return data.Train(stats.Indices(n)), data.Rows(stats.Indices(len(all) / width)[n:]), slices.Repeat([]float64{1}, width)
+	return data.Train(lists.Indices(n)), data.Rows(lists.Indices(len(all) / width)[n:]), slices.Repeat([]float64{1}, width)
 }
 
 func checkLinear(t *testing.T, model Linear, test *mat.Dense, want testkit.Fields) {
@@ -73,7 +73,7 @@ func TestTuneEqualsBruteForce(t *testing.T) {
 		for i := range y {
 			y[i] = x.At(i, 1) + random.NormFloat64()/2
 		}
-		data, plain, train := newData(x), newData(scaled), stats.Indices(n)
+		data, plain, train := newData(x), newData(scaled), lists.Indices(n)
 		refit := func(penalty float64, rows []int, unit int) float64 {
 			model, _ := plain.Train(rows).Ridge(penalty, [][]float64{y})
 			return model.Predict(plain.Rows([]int{unit}))[0][0]

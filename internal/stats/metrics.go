@@ -91,24 +91,6 @@ func MeanSD(values []float64) (mean, sd float64) {
 	return stat.MeanStdDev(known, nil)
 }
 
-// Take returns the values at the given places.
-func Take[T any](values []T, places []int) []T {
-	taken := make([]T, len(places))
-	for i, place := range places {
-		taken[i] = values[place]
-	}
-	return taken
-}
-
-// Indices returns 0, 1, ..., n−1.
-func Indices(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
-}
-
 // Spread returns at most limit of the values, evenly spaced.
 func Spread[T any](values []T, limit int) []T {
 	if len(values) <= limit {

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"gonum.org/v1/gonum/mathext/prng"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Random draws the same numbers as NumPy's RandomState, so that folds and blocks are the very ones
@@ -25,7 +27,7 @@ func (r Random) Uniform() float64 {
 
 // Permutation returns 0 to n−1 in random order.
 func (r Random) Permutation(n int) []int {
-	order := Indices(n)
+	order := lists.Indices(n)
 	for i := n - 1; i > 0; i-- {
 		mask, j := 1<<bits.Len(uint(i))-1, n
 		for j > i {

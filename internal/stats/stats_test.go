@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/stats"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
@@ -71,7 +72,7 @@ func TestMoranAgreesWithShufflingTheValues(t *testing.T) {
 	observed, p := stats.Moran(values, neighbours)
 	shuffled := make([]float64, 20000)
 	for k := range shuffled {
-		shuffled[k], _ = stats.Moran(stats.Take(values, random.Perm(60)), neighbours)
+		shuffled[k], _ = stats.Moran(lists.Take(values, random.Perm(60)), neighbours)
 	}
 	mean, sd := stat.MeanStdDev(shuffled, nil)
 	testkit.Close(t, "z", []float64{math.Sqrt2 * math.Erfcinv(p)}, []float64{math.Abs(observed-mean) / sd}, 0.01)

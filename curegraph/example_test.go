@@ -117,5 +117,5 @@ func ExampleCircles_WordBags() {
 func ExampleDescribe() {
 	changes, _, err := curegraph.Describe(curegraph.Radius(500))
 	fmt.Println(changes, err)
-	// Output: ?
+	// Output: map[metres:500] <nil>
 }

@@ -158,7 +158,9 @@ func ExampleTiles() {
 		fmt.Println(tile.ID)
 	}
 	// Output:
-	// ?
+	// t0_0
+	// t0_1
+	// t0_2
 }
 
 func ExampleCity_ReadTargets() {

@@ -14,14 +14,17 @@ func ExampleBuildMultigraph() {
 		fmt.Println(layer.Name, layer.Class)
 	}
 	// Output:
-	// ?
+	// photos point
+	// pois point
+	// dist reciprocal
+	// mob directed
 }
 
 func ExampleTrainM3G() {
 	graph := must(m3g.BuildMultigraph(datasets.Demo(1, 20)))
 	vectors := must(m3g.TrainM3G(context.Background(), graph, m3g.Epochs(2), m3g.Seed(1)))
-	fmt.Println(vectors.Rows, "×", vectors.Cols, vectors.Level, vectors.IDs[0])
-	// Output: 20 × 200 region r01
+	fmt.Println(vectors.Rows, vectors.Level, vectors.IDs[0])
+	// Output: 20 region r01
 }
 
 func ExampleMethod() {

@@ -122,7 +122,7 @@ func Correlation(c *eval.Correlation, options ...Option) (*Figure, error) {
 	if c.P < 0.001 {
 		p = "p < 0.001"
 	}
-	simulated := each(c.Simulated, func(name string) eval.Target { return eval.Target{Name: name, Simulated: true} })
+	simulated := lists.Map(c.Simulated, func(name string) eval.Target { return eval.Target{Name: name, Simulated: true} })
 	s := from(c.Origin, simulated...).
 		headed("r = %s, %s, n = %s", Number(c.R, 2), p, whole(len(c.X)))
 	s.xLabel, s.yLabel, s.trend = c.XName, c.YName, true

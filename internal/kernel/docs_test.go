@@ -38,23 +38,24 @@ func programsOf(page string) (programs []string) {
 	return programs
 }
 
+func runIn(t *testing.T, dir, program string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir = dir
+	said, err := cmd.CombinedOutput()
+	if err != nil {
+		testkit.SkipIfModelUnreachable(t, string(said))
+		t.Fatalf("%s: %v\n%s", cmd, err, said)
+	}
+	return string(said)
+}
+
 // The pages' imports are filled in by the kernel's own program and table, as a cell's are.
 func TestTheCodeInTheDocsRuns(t *testing.T) {
 	testkit.ShareModels()
 	testkit.FreshStore(t)
 	t.Setenv("CITYVEC_TOOLS", t.TempDir())
 	t.Setenv("CITYVEC_CELL", libraryPath("cell"))
-	runIn := func(t *testing.T, dir, program string, args ...string) string {
-		t.Helper()
-		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Dir = dir
-		said, err := cmd.CombinedOutput()
-		if err != nil {
-			testkit.SkipIfModelUnreachable(t, string(said))
-			t.Fatalf("%s: %v\n%s", cmd, err, said)
-		}
-		return string(said)
-	}
 	if err := writeCellModule(strings.Fields(runIn(t, ".", "go", "list", "std"))); err != nil {
 		t.Fatal(err)
 	}

@@ -67,7 +67,7 @@ func (t *training) noteUnknown(ctx context.Context, known []bool) {
 		}
 	}
 	if len(ids) > 0 {
-		t.note(ctx, "%d regions have no items or flows, so only their place, if known, sets their vectors: %s", len(ids), someOf(ids))
+		t.note(ctx, "regions with no items or flows, whose vectors come only from what lies around them (%d): %s", len(ids), someOf(ids))
 	}
 }
 

@@ -175,6 +175,17 @@ func TestAnyLayersTrainWithoutGeometry(t *testing.T) {
 	}
 }
 
+func TestRawPhotosAndFeaturesTrainSideBySide(t *testing.T) {
+	city := datasets.Demo(1, 6)
+	for i := 0; i < len(city.Photos); i += 4 {
+		city.Photos[i].Features = nil
+	}
+	vectors, _ := train(t, city, brief(m3g.Edges(), m3g.Without(m3g.POIs))...)
+	if len(vectors.Losses) != 2 || vectors.Provenance.Options["layers"] != "photos,photo_features" {
+		t.Errorf("trained %d stages on %v", len(vectors.Losses), vectors.Provenance.Options)
+	}
+}
+
 func TestStartReplacesThePointStages(t *testing.T) {
 	city := datasets.Demo(1, 60)
 	start, _ := train(t, city, brief(m3g.Edges())...)

@@ -14,10 +14,11 @@ import (
 
 // The layers that a city folder's fixed files become. Other layers keep the names they were given.
 const (
-	Photos = "photos"
-	POIs   = "pois"
-	Dist   = "dist"
-	Mob    = "mob"
+	Photos        = "photos"
+	PhotoFeatures = "photo_features" // precomputed photos, in a city that has raw ones too
+	POIs          = "pois"
+	Dist          = "dist"
+	Mob           = "mob"
 )
 
 // Multigraph is a city as M3G sees it. Row i of every matrix is the region IDs[i].

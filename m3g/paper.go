@@ -52,7 +52,7 @@ func (t *training) paperRecipe(ctx context.Context) (*embedding.Embedding, error
 		}
 	}
 	if len(untrained) > 0 {
-		t.note(ctx, "no stage trained %d regions, so their vectors are noise: %s", len(untrained), someOf(untrained))
+		t.note(ctx, "regions that no stage trained, whose vectors are noise (%d): %s", len(untrained), someOf(untrained))
 	}
 	vectors := t.embedding(state.Z)
 	for name, z := range state.Variants {

@@ -22,7 +22,14 @@ func (g *Multigraph) addPointLayers(city *datasets.City) {
 			photos[i].Point = homes[photo.Residence]
 		}
 	}
-	g.addPhotos(city, Photos, photos)
+	isRaw := func(photo datasets.Photo) bool { return photo.Features == nil }
+	if encoded := slices.DeleteFunc(slices.Clone(photos), isRaw); len(encoded) < len(photos) {
+		// A user's features and our network's are not in one space, so each kind is a layer.
+		g.addPhotos(city, Photos, slices.DeleteFunc(photos, func(photo datasets.Photo) bool { return !isRaw(photo) }))
+		g.addPhotos(city, PhotoFeatures, encoded)
+	} else {
+		g.addPhotos(city, Photos, encoded)
+	}
 	if pois := words.OfPOIs(city); len(pois.Words) > 0 {
 		g.Points = append(g.Points, PointLayer{Name: POIs, Bags: pois.Counts, Words: pois.Words})
 	} else if len(city.POIs)+len(city.POICounts) > 0 {

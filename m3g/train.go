@@ -152,8 +152,11 @@ func (t *training) startingRows(ctx context.Context) (matrix.Sparse, error) {
 	if len(matches) == 0 {
 		return matrix.Sparse{}, fmt.Errorf("no id of the starting vectors, such as %q, is a region of %s, such as %q", t.Start.IDs[0], t.graph.City, t.graph.IDs[0])
 	}
-	if len(matches) < max(regions, t.Start.Rows) {
-		t.note(ctx, "%d regions have no starting vector, and %d starting vectors match no region", regions-len(matches), t.Start.Rows-len(matches))
+	if len(matches) < regions {
+		t.note(ctx, "only %d of the %d regions have a starting vector", len(matches), regions)
+	}
+	if len(matches) < t.Start.Rows {
+		t.note(ctx, "only %d of the %d starting vectors match a region", len(matches), t.Start.Rows)
 	}
 	return matrix.NewSparse(regions, t.Start.Rows, matches), nil
 }

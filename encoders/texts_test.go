@@ -137,3 +137,30 @@ func TestUnreadableTextsAreReportedEvenFromTheStore(t *testing.T) {
 		}
 	}
 }
+
+func TestShortTextsDoNotDependOnWhatWasEncodedBefore(t *testing.T) {
+	var texts []string
+	for words := range 12 {
+		for k := range 60 {
+			texts = append(texts, strings.Repeat("park ", words*words/3)+fmt.Sprint(k))
+		}
+	}
+	encode := func(texts []string) []float32 {
+		features, err := EncodeTexts(t.Context(), texts, Using(MiniLM))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return features.Values
+	}
+	testkit.FreshStore(t)
+	want := encode(texts)
+	testkit.FreshStore(t)
+	for _, every := range []int{60, 20, 5} {
+		var some []string
+		for i := 0; i < len(texts); i += every {
+			some = append(some, texts[i])
+		}
+		encode(some)
+	}
+	testkit.Close(t, "features", encode(texts), want, 0)
+}

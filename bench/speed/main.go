@@ -25,7 +25,14 @@ func must[T any](value T, err error) T {
 
 func main() {
 	only := flag.String("races", "", "a regular expression for the rows to run")
+	folder := flag.String("write", "", "only write a synthetic city to this folder")
+	regions := flag.Int("regions", 2000, "its size")
+	flows := flag.Bool("flows", true, "whether it has flows, counts and targets")
 	flag.Parse()
+	if *folder != "" {
+		writeSynthetic(*folder, *regions, *flows)
+		return
+	}
 	scratch = must(os.MkdirTemp("", "cityvec-bench-"))
 	defer os.RemoveAll(scratch)
 	fmt.Printf("%-58s %9s %9s %7s %8s\n", "", "cityvec", "peer", "ratio", "peak")

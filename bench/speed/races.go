@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -26,17 +27,22 @@ func realCity(name string) string {
 func synthetic(regions int, flows bool) string {
 	folder := filepath.Join(scratch, fmt.Sprint("demo-", regions, flows))
 	if _, err := os.Stat(folder); err != nil {
-		city := datasets.Demo(7, regions)
-		city.Photos, city.Residences, city.Districts, city.ResidenceValues = nil, nil, nil, datasets.Table{}
-		for i := range city.POIs {
-			city.POIs[i].Reviews, city.POIs[i].ID = nil, ""
-		}
-		if !flows {
-			city.Flows, city.POICounts, city.Targets = datasets.Links{}, nil, datasets.Table{}
-		}
-		must(0, city.Save(folder))
+		// In a process of its own, because a child's peak memory starts at that of its parent.
+		must(0, exec.Command(must(os.Executable()), "-write", folder, "-regions", fmt.Sprint(regions), fmt.Sprint("-flows=", flows)).Run())
 	}
 	return folder
+}
+
+func writeSynthetic(folder string, regions int, flows bool) {
+	city := datasets.Demo(7, regions)
+	city.Photos, city.Residences, city.Districts, city.ResidenceValues = nil, nil, nil, datasets.Table{}
+	for i := range city.POIs {
+		city.POIs[i].Reviews, city.POIs[i].ID = nil, ""
+	}
+	if !flows {
+		city.Flows, city.POICounts, city.Targets = datasets.Links{}, nil, datasets.Table{}
+	}
+	must(0, city.Save(folder))
 }
 
 func out() string { return filepath.Join(scratch, "vectors.csv") }
@@ -55,7 +61,7 @@ func trainingCell(folder string) string {
 }
 
 func races() []race {
-	return slices.Concat(m3gRaces(), graphRaces(), encoderRaces(), probeRaces(), scaleRaces())
+	return slices.Concat(scaleRaces(), m3gRaces(), graphRaces(), encoderRaces(), probeRaces())
 }
 
 func m3gRaces() []race {

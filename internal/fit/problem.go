@@ -79,7 +79,8 @@ func (s *Scope) Dropout(x *Node, rate float64) *Node {
 	}
 	var bytes *Node
 	s.random, bytes = RNGBitGenerator(randomAlgorithm, s.random, shapes.Make(dtypes.Uint8, x.Shape().Dimensions...))
-	kept := ConvertDType(GreaterOrEqual(bytes, Scalar(s.Graph, dtypes.Uint8, dropped)), x.DType())
+	// Clipping, unlike a comparison, has vector code on the Go backend.
+	kept := ClipScalar(AddScalar(ConvertDType(bytes, x.DType()), 1-dropped), 0, 1)
 	return Mul(x, StopGradient(MulScalar(kept, 256/(256-dropped))))
 }
 

@@ -148,7 +148,7 @@ func (r *run) note(ctx context.Context, format string, args ...any) {
 func (r *run) borrow(ctx context.Context, part func(context.Context) (*embedding.Embedding, error)) (*embedding.Embedding, error) {
 	terms := strings.NewReplacer()
 	if r.level == datasets.Circle {
-		terms = strings.NewReplacer(" regions have no starting", " circles have no starting", "match no region", "match no circle", " regions, so their", " circles, so their")
+		terms = strings.NewReplacer(" regions have a starting", " circles have a starting", "match a region", "match a circle", "regions that no stage", "circles that no stage")
 	}
 	tasks := strings.NewReplacer("M3G", r.name, "CureGraph graph", r.name+" graph")
 	e, err := part(progress.WithHook(ctx, func(event progress.Event) {

@@ -29,7 +29,7 @@ func assertPrints(t testing.TB, got any, want string) {
 
 func TestTheTownIsReadAsWritten(t *testing.T) {
 	city := loaded(t, folderOf(t, town))
-	assertPrints(t, city.POIs[1], "{ Café Été [-87.65 41.85] [cafe bakery] 4.5 2 []}")
+	assertPrints(t, city.POIs[1], "{ Café Été [-87.65 41.85]  [cafe bakery] 4.5 2 []}")
 	assertPrints(t, city.Flows.Records(), "[{06001000100 06001000200 3} {06001000200 06001000100 1} {06001000300 06001000300 2}]")
 	assertPrints(t, city.Targets.Columns, "[{income [51200 NaN 1200] [] false} {age [30.5 41 28.25] [] false}]")
 	assertPrints(t, city.ResidenceValues, "{[h1 h2] [{price [1200.5 NaN] [] false}]}")
@@ -137,7 +137,7 @@ func TestReviewsFindTheirPOIs(t *testing.T) {
 		"pois.csv":    "id,lon,lat\np1,-87.65,41.85\n",
 		"reviews.csv": "poi,lon,lat,category,rating,text\np1,,,,5,Great\n,-87.55,41.85,pub,4,Good\n,-87.55,41.85,Pub|bar,,Hm\n",
 	}))
-	assertPrints(t, city.POIs, "[{p1  [-87.65 41.85] [] 0  [{5 Great []}]} {  [-87.55 41.85] [bar pub] 0  [{0 Hm []} {4 Good []}]}]")
+	assertPrints(t, city.POIs, "[{p1  [-87.65 41.85]  [] 0  [{5 Great []}]} {  [-87.55 41.85]  [bar pub] 0  [{0 Hm []} {4 Good []}]}]")
 }
 
 func TestIDsWithoutShapes(t *testing.T) {

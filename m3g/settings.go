@@ -10,6 +10,7 @@ import (
 
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/encoders"
+	"github.com/cityvec/cityvec/internal/option"
 )
 
 const (
@@ -85,36 +86,24 @@ func settle(opts []Option) (settings, error) {
 		return s, fmt.Errorf("unknown direction %q; use m3g.Outgoing, Incoming or BothWays", s.Sampling.Direction)
 	}
 	problems := []error{
-		within("the width", s.width(), 1, maxWidth),
-		within("the number of epochs", s.epochs(0), 0, maxCount),
-		within("the number of triplets", s.Triplets, 1, maxCount),
-		within("the number of nearest regions", s.Sampling.Nearest, 1, 1000),
-		within("the radius in metres", 1000*s.Sampling.RadiusKm, 0, 100_000),
-		within("the share of strongest edges", s.Sampling.Strongest, 1e-6, 1),
+		option.Within("the width", s.width(), 1, maxWidth),
+		option.Within("the number of epochs", s.epochs(0), 0, maxCount),
+		option.Within("the number of triplets", s.Triplets, 1, maxCount),
+		option.Within("the number of nearest regions", s.Sampling.Nearest, 1, 1000),
+		option.Within("the radius in metres", 1000*s.Sampling.RadiusKm, 0, 100_000),
+		option.Within("the share of strongest edges", s.Sampling.Strongest, 1e-6, 1),
 	}
 	for _, stage := range []Schedule{s.ImageStage, s.WordStage, s.EdgeStage} {
 		problems = append(problems,
-			within("a margin", stage.Margin, 0, math.MaxFloat32), within("a rate", stage.Rate, 0, math.MaxFloat32),
-			within("a batch", stage.Batch, 0, maxBatch), within("DecayEvery", stage.DecayEvery, 0, maxCount),
-			within("the number of epochs", stage.Epochs, 0, maxCount))
+			option.Within("a margin", stage.Margin, 0, math.MaxFloat32), option.Within("a rate", stage.Rate, 0, math.MaxFloat32),
+			option.Within("a batch", stage.Batch, 0, maxBatch), option.Within("DecayEvery", stage.DecayEvery, 0, maxCount),
+			option.Within("the number of epochs", stage.Epochs, 0, maxCount))
 	}
 	return s, cmp.Or(problems...)
 }
 
-func within[T int | float64](what string, value, low, high T) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return fmt.Errorf("%s is %v, but must lie between %v and %v", what, value, low, high)
-}
-
 // epochs returns the length of the last stage.
-func (s settings) epochs(usual int) int {
-	if s.Epochs != nil {
-		return *s.Epochs
-	}
-	return usual
-}
+func (s settings) epochs(usual int) int { return option.Or(s.Epochs, usual) }
 
 // or fills a schedule's unset fields.
 func (s Schedule) or(usual Schedule) Schedule {

@@ -124,7 +124,7 @@ func TestEmbedGivesEachNoteOnceWhetherOrNotItTrains(t *testing.T) {
 		if err != nil || trained != fresh {
 			t.Fatalf("trained %v, want %v: %v", trained, fresh, err)
 		}
-		for _, part := range []string{"dropped", "no starting vector"} {
+		for _, part := range []string{"dropped", "have a starting vector"} {
 			if all := strings.Join(notes, "\n"); strings.Count(all, part) != 1 {
 				t.Errorf("want %q once, in:\n%s", part, all)
 			}

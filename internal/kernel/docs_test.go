@@ -81,7 +81,7 @@ func TestTheCodeInTheDocsRuns(t *testing.T) {
 					runIn(t, dir, libraryPath("goimports"), "-w", source)
 				}
 				runIn(t, testkit.Root(), "go", "build", "-ldflags=-s -w", "-o", binary, source)
-				if download.MatchString(program) && os.Getenv("CITYVEC_MIRROR") == "" {
+				if download.MatchString(program) {
 					t.Setenv("CITYVEC_MIRROR", testkit.Shared(t, "mirror"))
 				}
 				runIn(t, dir, binary)

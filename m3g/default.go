@@ -99,13 +99,14 @@ func (t *training) fixedFeatures(v *views, size matrix.Dense, near nearby, exces
 			}
 		}
 	}
+	wide := near.within(wideReach)
 	for _, mix := range v.mixes {
 		if t.uses(Pooling) {
-			m.add(0.75, linalg.UnitRows(near.within(wideReach).Times(mix)))
+			m.add(0.75, linalg.UnitRows(wide.Times(mix)))
 		}
 	}
 	if t.uses(Position) && len(t.graph.Edges) > 0 {
-		modes := near.position()
+		modes := position(wide)
 		m.add(1.6*float64(modes.Cols)/maxModes, modes)
 	}
 	return m

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/matrix"
@@ -46,10 +47,7 @@ func (g *Multigraph) nearby(excess matrix.Sparse) nearby {
 	mutual := matrix.NewSparse(excess.Rows, excess.Cols, append(excess.Entries(), excess.Transposed().Entries()...))
 	for i := range near {
 		partners, weights := mutual.Row(i)
-		order := make([]int, len(partners))
-		for k := range order {
-			order[k] = k
-		}
+		order := lists.Indices(len(partners))
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
 		for rank, k := range order[:min(len(order), nearbyRegions)] {
 			near[i] = append(near[i], hop{int(partners[k]), math.Sqrt(float64(rank+1) / paperNearest)}) // as on a plane
@@ -117,7 +115,6 @@ func (near nearby) attention(space matrix.Dense) matrix.Sparse {
 
 // position returns smooth functions of location: the leading modes of diffusion among nearby
 // regions, one for every ten regions.
-func (near nearby) position() matrix.Dense {
-	spread := near.within(wideReach)
-	return spread.Times(components(spread, max(2, min(maxModes, len(near)/10))))
+func position(spread matrix.Sparse) matrix.Dense {
+	return spread.Times(components(spread, max(2, min(maxModes, spread.Rows/10))))
 }

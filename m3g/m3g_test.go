@@ -211,6 +211,24 @@ func TestWordVectorsReachStageTwo(t *testing.T) {
 	}
 }
 
+func TestPretrainedNetworksReachThePointStages(t *testing.T) {
+	city := datasets.Demo(1, 6)
+	for i := range city.Photos {
+		city.Photos[i].Features = nil
+	}
+	short := m3g.ImageStage(m3g.Schedule{Batch: 2, Epochs: 1, Rate: 5e-4})
+	for name, c := range map[string]struct{ without, option m3g.Option }{
+		"FineTune":  {m3g.Without(m3g.POIs), m3g.FineTune(true)},
+		"WordModel": {m3g.Without(m3g.Photos), m3g.WordModel("")},
+	} {
+		common := []m3g.Option{m3g.Paper(), m3g.Width(16), m3g.Edges(), short, c.without}
+		plain, _ := train(t, city, common...)
+		if changed, _ := train(t, city, append(common, c.option)...); !changed.Finite() || slices.Equal(changed.Values, plain.Values) {
+			t.Errorf("%s left the vectors as they were, or not finite", name)
+		}
+	}
+}
+
 func TestOwnLossIsStoredOnlyUnderAVersion(t *testing.T) {
 	loss := func(a, c, _ *graph.Node) *graph.Node { return contrastive.InfoNCE(a, c, 0.5) }
 	for version, wantTrained := range map[string]bool{"": true, "v1": false} {

@@ -138,7 +138,7 @@ func TestWalksFollowWeightsAndBias(t *testing.T) {
 }
 
 func TestMostSimilarAgreesWithSorting(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		n, k := rapid.IntRange(1, 80).Draw(r, "rows"), rapid.IntRange(1, 6).Draw(r, "k")
 		rows := fit.Normal(rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "seed"), 0)), n, 4, 1)
 		dot := func(i, j int) (sum float64) {

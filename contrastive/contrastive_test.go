@@ -32,7 +32,7 @@ func TestLossesMatchTheOracle(t *testing.T) {
 }
 
 func TestBagSamplerFollowsItsWeights(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		bag := rapid.SliceOfN(rapid.SampledFrom([]float32{0, 0, 1, 2, 7}), 1, 12).Draw(t, "bag")
 		weights := rapid.SliceOfN(rapid.SampledFrom([]float64{0.5, 1, 9}), len(bag), len(bag)).Draw(t, "negative weights")
 		var entries []matrix.Entry

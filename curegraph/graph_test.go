@@ -45,7 +45,7 @@ func randomCircles(t *testing.T, rng *rand.Rand, n, streets, k int) *Circles {
 }
 
 func TestTopKEqualsAFullSearchOfTheStreet(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		k := rapid.IntRange(0, 12).Draw(r, "k")
 		c := randomCircles(t, fit.Random(rapid.Uint64().Draw(r, "seed"), ""), rapid.IntRange(1, 90).Draw(r, "n"), rapid.IntRange(1, 5).Draw(r, "streets"), k)
 		profiles := c.profiles.Dense()
@@ -147,7 +147,7 @@ func TestPhotoTripletsKeepToTheAnchorsCircle(t *testing.T) {
 }
 
 func TestSampleHasNoRepeats(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		n, k := rapid.IntRange(1, 30).Draw(r, "n"), rapid.IntRange(1, 40).Draw(r, "k")
 		drawn := sample(fit.Random(rapid.Uint64().Draw(r, "seed"), ""), n, k)
 		if slices.Sort(drawn); len(slices.Compact(drawn)) != min(n, k) || drawn[0] < 0 || drawn[len(drawn)-1] >= n {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/store"
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 // richDemo has further layers too.
@@ -63,7 +64,7 @@ func scrambled(rng *rand.Rand, city City) *City {
 }
 
 func TestTidyUndoesAnyOrder(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		seed := rapid.Uint64().Draw(r, "seed")
 		city := richDemo(seed, rapid.IntRange(1, 12).Draw(r, "regions"))
 		messy := scrambled(rand.New(rand.NewPCG(seed, 1)), *city)

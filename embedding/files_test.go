@@ -102,7 +102,7 @@ func TestExportsReloadWithTheirProvenance(t *testing.T) {
 func TestAnyIDAndValueSurvivesCSV(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "v.csv")
 	id := rapid.StringMatching(`['=+@\-,;"|0a徐]([ \n'=,"1.]{0,4}[xé])?`)
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		ids := rapid.SliceOfNDistinct(id, 1, 4, rapid.ID).Draw(r, "ids")
 		want := vectors(datasets.Circle, ids, rapid.SliceOfN(rapid.Float32Range(-1e8, 1e38), 2*len(ids), 2*len(ids)).Draw(r, "values")...)
 		check(t, want.Save(path))

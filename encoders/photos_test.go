@@ -97,7 +97,7 @@ func TestBadPhotosAreReportedAndTheRestUsed(t *testing.T) {
 
 func TestADamagedFileGivesAnErrorOrAPhoto(t *testing.T) {
 	files := [][]byte{picture(1), withOrientation(saved(drawing(1), imaging.JPEG), 6)}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		file := slices.Clone(rapid.SampledFrom(files).Draw(t, "file"))
 		for range rapid.IntRange(1, 3).Draw(t, "changes") {
 			file[rapid.IntRange(0, 700).Draw(t, "at")] = rapid.Byte().Draw(t, "to")

@@ -13,13 +13,14 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/m3g"
 	"github.com/cityvec/cityvec/matrix"
 )
 
 func TestTickLabelsStateTheirValues(t *testing.T) {
 	plain := strings.NewReplacer(",", "", "−", "-", "k", "e3", "M", "e6")
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		unit := math.Pow(10, float64(rapid.IntRange(-14, 18).Draw(t, "power")))
 		low := unit * float64(rapid.IntRange(-3000, 3000).Draw(t, "low"))
 		a := spanning("", rapid.Bool().Draw(t, "log"), []float64{low, low + unit*float64(rapid.IntRange(0, 5000).Draw(t, "span"))})
@@ -39,7 +40,7 @@ func TestTickLabelsStateTheirValues(t *testing.T) {
 func TestAnyNumbersAndNamesGiveALegibleChartOrAnError(t *testing.T) {
 	number := rapid.OneOf(rapid.Float64Range(-5, 5), rapid.Float64(), rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(1)}))
 	name := rapid.StringOfN(rapid.RuneFrom([]rune("Wil <&é\n")), 0, 70, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		n := rapid.IntRange(0, 30).Draw(t, "n")
 		x, y := rapid.SliceOfN(number, n, n).Draw(t, "x"), rapid.SliceOfN(number, n, n).Draw(t, "y")
 		names := rapid.SliceOfN(name, n, n).Draw(t, "names")
@@ -71,7 +72,7 @@ func TestAnyNumbersAndNamesGiveALegibleChartOrAnError(t *testing.T) {
 }
 
 func TestHistogramBinsHoldEveryValue(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		values := sorted(rapid.SliceOfN(rapid.Float64Range(0.001, 1e6), 1, 200).Draw(t, "values"))
 		edges := binEdges(values, rapid.Bool().Draw(t, "log"))
 		if !slices.IsSorted(edges) || len(edges) > 54 || edges[0] > values[0]*(1+1e-9) || edges[len(edges)-1] < values[len(values)-1]*(1-1e-9) {

@@ -18,6 +18,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/eval"
 	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 func square(lon, lat, side float64) orb.Ring {
@@ -99,7 +100,7 @@ func TestScaleBarIsTrue(t *testing.T) {
 }
 
 func TestGroundKeepsDistancesAnywhere(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		a := orb.Point{rapid.Float64Range(-180, 180).Draw(t, "lon"), rapid.Float64Range(-85, 85).Draw(t, "lat")}
 		metres := rapid.Float64Range(100, 100_000).Draw(t, "metres")
 		b := geo.PointAtBearingAndDistance(a, rapid.Float64Range(0, 360).Draw(t, "bearing"), metres)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cityvec/cityvec/eval"
 	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 func filledWith(text string) *Table {
@@ -23,7 +24,7 @@ func filledWith(text string) *Table {
 }
 
 func TestTextStaysTextInHTMLAndCSV(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		text := rapid.SampledFrom([]string{"=", "@", "+", "-x", "<b>", "a"}).Draw(t, "start") + rapid.StringOf(rapid.RuneFrom([]rune(`<>&"',$\|; a上`))).Draw(t, "rest")
 		var shown strings.Builder
 		for decoder := xml.NewDecoder(strings.NewReader(filledWith(text).HTML())); ; {

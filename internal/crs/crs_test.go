@@ -12,6 +12,8 @@ import (
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/geo"
 	"pgregory.net/rapid"
+
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 type projCase struct {
@@ -103,7 +105,7 @@ func TestChineseOffsets(t *testing.T) {
 	if got := gcj02ToBD09(beijing); geo.Distance(got, orb.Point{116.41036949371029, 39.92133699351021}) > 0.01 {
 		t.Errorf("BD-09: got %v", got)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		p := orb.Point{rapid.Float64Range(74, 135).Draw(t, "lon"), rapid.Float64Range(18, 53).Draw(t, "lat")}
 		if metres := geo.Distance(fromBD09(gcj02ToBD09(toGCJ02(p))), p); metres > 0.01 {
 			t.Fatalf("the way back misses by %g m", metres)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/folds"
 	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 func tests(cut []folds.Fold) (units [][]int) {
@@ -32,7 +33,7 @@ func TestFoldsAreScikitLearns(t *testing.T) {
 }
 
 func TestEachUnitIsHeldOutOnceAndNeverTrainedOnThen(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		units := rapid.SliceOfNDistinct(rapid.IntRange(0, 99), 1, 60, rapid.ID).Draw(r, "units")
 		count, sorted := rapid.IntRange(2, 25).Draw(r, "folds"), slices.Sorted(slices.Values(units))
 		for _, cut := range [][]folds.Fold{folds.Shuffled(units, count, 1), folds.Consecutive(units, count), folds.Grouped(units, lists.Indices(100), count)} {

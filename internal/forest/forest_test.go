@@ -8,12 +8,14 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
+
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 // Each node's split must be as good as any that trying every threshold finds, and each leaf must
 // hold the mean of rows that no split could tell apart or improve on.
 func TestTreesAreGreedyAndFullyGrown(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		random, n := rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "seed"), 0)), rapid.IntRange(1, 40).Draw(r, "rows")
 		x, y := mat.NewDense(n, 3, nil), make([]float64, n)
 		x.Apply(func(_, j int, _ float64) float64 { return float64(random.IntN(1 + 3*j)) }, x)

@@ -140,7 +140,7 @@ func TestReadsWhatOrbWrites(t *testing.T) {
 	})
 	ring := rapid.Map(rapid.SliceOfN(point, 3, 6), func(points []orb.Point) orb.Ring { return append(points, points[0]) })
 	polygon := rapid.Map(rapid.SliceOfN(ring, 1, 3), func(rings []orb.Ring) orb.Polygon { return rings })
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		want := orb.MultiPolygon(rapid.SliceOfN(polygon, 1, 3).Draw(t, "shape"))
 		for _, text := range []string{orbwkt.MarshalString(want), hex.EncodeToString(wkb.MustMarshal(want))} {
 			if got, err := ParseShape(text); err != nil || !orb.Equal(got, want) {

@@ -21,7 +21,7 @@ func toGonum(x matrix.Dense) *mat.Dense {
 }
 
 func TestEigenMatchesGonum(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		n, rank := rapid.IntRange(1, 40).Draw(r, "n"), rapid.IntRange(1, 50).Draw(r, "rank")
 		x := fit.Normal(fit.Random(rapid.Uint64().Draw(r, "seed"), ""), n, rank, 1)
 		clear(x.Row(rapid.IntRange(0, n-1).Draw(r, "empty row")))
@@ -74,7 +74,7 @@ func TestLeadingAxesKeepWhatTheExactSVDKeeps(t *testing.T) {
 }
 
 func TestSparseProductMatchesGonum(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		rows, cols, width := rapid.IntRange(1, 9).Draw(r, "rows"), rapid.IntRange(1, 9).Draw(r, "cols"), rapid.IntRange(1, 170).Draw(r, "width")
 		rng := fit.Random(rapid.Uint64().Draw(r, "seed"), "")
 		a := mat.NewDense(rows, cols, nil)

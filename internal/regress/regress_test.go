@@ -58,7 +58,7 @@ func TestOracle(t *testing.T) {
 
 // Tall or wide, the tuned ridge must equal refitting without each row for each penalty.
 func TestTuneEqualsBruteForce(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		n, width := rapid.IntRange(5, 12).Draw(r, "rows"), rapid.IntRange(2, 14).Draw(r, "columns")
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "seed"), 0))
 		x, y := mat.NewDense(n+2, width, nil), make([]float64, n+2)

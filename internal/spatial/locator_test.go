@@ -10,6 +10,8 @@ import (
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/planar"
 	"pgregory.net/rapid"
+
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 func box(west, south, east, north float64) orb.Ring {
@@ -27,7 +29,7 @@ func star(rng *rand.Rand, centre orb.Point, radius float64, vertices int) (ring 
 }
 
 func TestLocatorAgreesWithOrb(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		shapes := make([]orb.MultiPolygon, 6)
 		for i := range shapes {

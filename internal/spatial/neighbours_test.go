@@ -10,10 +10,12 @@ import (
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/geo"
 	"pgregory.net/rapid"
+
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 func TestSearchesMatchBruteForce(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		centre := rapid.SampledFrom([]orb.Point{{-87.6, 41.9}, {0, 0}, {179.99, -17}, {20, 89.5}}).Draw(t, "centre")
 		cells := rapid.SampledFrom([]int{1, 4, 1000}).Draw(t, "cells") // few cells make many ties

@@ -34,7 +34,7 @@ func TestMeasuresMatchTheOracle(t *testing.T) {
 }
 
 func TestKendallEqualsCountingEveryPair(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	testkit.Property(t, func(r *rapid.T) {
 		var x, y []float64
 		for _, v := range rapid.SliceOf(rapid.IntRange(0, 29)).Draw(r, "pairs") {
 			x, y = append(x, float64(v%5)), append(y, float64(v/5))

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	"pgregory.net/rapid"
+
+	"github.com/cityvec/cityvec/internal/testkit"
 )
 
 func TestNumbers(t *testing.T) {
@@ -45,7 +47,7 @@ func TestNumbers(t *testing.T) {
 
 func TestNumbersAsLocalesPrintThem(t *testing.T) {
 	marks := map[string]mark{"en": point, "de": comma, "fr": comma, "en-IN": point, "de-CH": point, "sv": comma}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		want := float64(rapid.IntRange(-1e11, 1e11).Draw(t, "thousandths")) / 1000
 		for locale, mark := range marks {
 			cell := message.NewPrinter(language.MustParse(locale)).Sprintf("%.3f", want)

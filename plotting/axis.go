@@ -54,7 +54,7 @@ func (a axis) fromZero(values []float64) axis {
 
 func (a axis) widened(share float64) axis {
 	size := max(math.Abs(a.low), math.Abs(a.high))
-	flat := a.high-a.low <= 1e-12*size
+	flat := a.high-a.low <= 1e-12*size || size < tiniest
 	switch {
 	case flat && a.log:
 		a.low, a.high = a.low/2, a.high*2
@@ -68,8 +68,14 @@ func (a axis) widened(share float64) axis {
 	return a
 }
 
-// holds reports whether a value has a place on the axis. Beyond the limit, spans would overflow.
-func (a axis) holds(v float64) bool { return math.Abs(v) < 1e150 && (!a.log || v > 1e-150) }
+// Between these sizes, an axis's squares and ratios neither overflow nor vanish, even when it is widened.
+const tiniest, hugest = 1e-100, 1e100
+
+// holds reports whether a value has a place on the axis.
+func (a axis) holds(v float64) bool { return math.Abs(v) < hugest && (!a.log || v > tiniest) }
+
+// within returns the place on the axis that is nearest to a value.
+func (a axis) within(v float64) float64 { return min(max(v, min(a.low, a.high)), max(a.low, a.high)) }
 
 func (a axis) share(v float64) float64 {
 	if a.log {

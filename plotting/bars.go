@@ -65,7 +65,7 @@ func (f frame) errorBar(low, high, y float64) {
 	if !(low < high) {
 		return
 	}
-	ends := []orb.Point{f.at(max(low, f.x.low), y), f.at(min(high, f.x.high), y)}
+	ends := []orb.Point{f.at(low, y), f.at(high, y)}
 	pen := paint.Pen{Colour: ink, Width: 0.6}
 	f.Line(pen, ends...)
 	for _, end := range ends {

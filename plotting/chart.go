@@ -26,8 +26,10 @@ type frame struct {
 	x, y axis
 }
 
+// at stops at the frame's edge, so that no mark leaves it, however long its error bar.
 func (f frame) at(x, y float64) orb.Point {
-	return orb.Point{f.box.Left + f.x.share(x)*f.box.Width(), f.box.Bottom - f.y.share(y)*f.box.Height()}
+	across, up := f.x.share(f.x.within(x)), f.y.share(f.y.within(y))
+	return orb.Point{f.box.Left + across*f.box.Width(), f.box.Bottom - up*f.box.Height()}
 }
 
 // between returns the box that has two given corners.
@@ -122,16 +124,30 @@ func (f frame) drawX(outer paint.Box) (bottom float64) {
 	if f.x.names != nil {
 		return f.drawNames()
 	}
+	label := labelRow(f.Page, outer, f.box.Bottom+9)
 	for _, t := range f.x.ticks(f.box.Width(), func(label string) float64 { return smallText.Width(label) + 14 }) {
 		at := f.at(t.value, f.y.low)
 		if f.y.names != nil {
 			f.Line(gridPen, at, f.at(t.value, f.y.high))
 		}
 		f.Line(axisPen, at, orb.Point{at[0], at[1] + 3})
-		f.Text(smallText.Centred(), orb.Point{min(at[0], outer.Right+margin/2-smallText.Width(t.label)/2), at[1] + 9}, t.label)
+		label(at[0], t.label)
 	}
 	f.Line(axisPen, f.at(f.x.low, f.y.low), f.at(f.x.high, f.y.low))
 	return f.box.Bottom + 14
+}
+
+// labelRow returns a function that writes labels from left to right. It moves those at the ends
+// inside the outer box, and skips one that would then collide.
+func labelRow(page *paint.Page, outer paint.Box, y float64) func(x float64, label string) {
+	taken := math.Inf(-1)
+	return func(x float64, label string) {
+		half := smallText.Width(label) / 2
+		if x = min(max(x, outer.Left-margin/2+half), outer.Right+margin/2-half); x-half > taken+2 {
+			page.Text(smallText.Centred(), orb.Point{x, y}, label)
+			taken = x + half
+		}
+	}
 }
 
 // drawNames writes names level where each fits under its column, and upwards otherwise.

@@ -52,23 +52,31 @@ func TestAnyNumbersAndNamesGiveALegibleChartOrAnError(t *testing.T) {
 		if rapid.Bool().Draw(t, "narrow") {
 			options = append(options, Size(200, 150))
 		}
-		for kind, draw := range map[string]func() (*Figure, error){
-			"scatter": func() (*Figure, error) {
-				return Scatter(x, y, append(options, ColourBy(datasets.Column{Values: x}))...)
-			},
-			"lines":     func() (*Figure, error) { return Lines(x, series, options...) },
-			"bars":      func() (*Figure, error) { return Bars(names, series, options...) },
-			"histogram": func() (*Figure, error) { return Histogram(x, options...) },
-			"heatmap":   func() (*Figure, error) { return Heatmap([][]float64{x, y}, nil, names, options...) },
-		} {
+		for kind, draw := range charts(x, y, names, series, options) {
 			if f, err := draw(); err == nil {
 				checkLayout(t, kind, f)
-				if svg := string(must(f.page().SVG())); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || strings.Contains(svg, "e+") {
-					t.Fatalf("the %s has a mark far off the page", kind)
-				}
+				checkMarks(t, kind, f)
 			}
 		}
 	})
+}
+
+func charts(x, y []float64, names []string, series []Series, options []Option) map[string]func() (*Figure, error) {
+	return map[string]func() (*Figure, error){
+		"scatter": func() (*Figure, error) {
+			return Scatter(x, y, append(options, ColourBy(datasets.Column{Values: x}))...)
+		},
+		"lines":     func() (*Figure, error) { return Lines(x, series, options...) },
+		"bars":      func() (*Figure, error) { return Bars(names, series, options...) },
+		"histogram": func() (*Figure, error) { return Histogram(x, options...) },
+		"heatmap":   func() (*Figure, error) { return Heatmap([][]float64{x, y}, nil, names, options...) },
+	}
+}
+
+func checkMarks(t reporter, kind string, f *Figure) {
+	if svg := string(must(f.page().SVG())); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") || strings.Contains(svg, "e+") {
+		t.Errorf("the %s has a mark far off the page", kind)
+	}
 }
 
 func TestHistogramBinsHoldEveryValue(t *testing.T) {
@@ -151,5 +159,21 @@ func TestScoreBarsNameControlsOnlyWhenDrawn(t *testing.T) {
 	scores := &eval.Scores{Targets: []eval.Target{{Name: "income"}}, Sheets: []eval.Sheet{{Protocol: eval.Ridge, Rows: []eval.Row{row}}}}
 	if text := must(ScoreBars(scores)).String(); strings.Contains(text, "controls") {
 		t.Error(text)
+	}
+}
+
+func TestHugeAndTinyNumbersStayOnThePage(t *testing.T) {
+	for _, values := range [][]float64{{9e-144, 1, 8e146}, {2e-100, 1, 9.9e99}, {0, 5e-324, 1e-320}, {-9.9e99, 0, 9.9e99}} {
+		series := []Series{{Values: values, Spread: []float64{1e300, 1e300, 0}}}
+		for _, options := range [][]Option{nil, {LogX(), LogY()}} {
+			for kind, draw := range charts(values, values, []string{"a", "b", "c"}, series, options) {
+				if f, err := draw(); err == nil {
+					checkLayout(t, kind, f)
+					checkMarks(t, kind, f)
+				} else if options == nil {
+					t.Errorf("%s of %v: %v", kind, values, err)
+				}
+			}
+		}
 	}
 }

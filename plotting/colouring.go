@@ -53,7 +53,7 @@ func (r *ramp) colour(v float64) color.NRGBA {
 	if !finite(v) {
 		return noValue
 	}
-	return r.shade(min(shades-1, int(shades*r.share(min(max(v, r.low), r.high)))))
+	return r.shade(min(shades-1, int(shades*r.share(r.within(v)))))
 }
 
 func (r *ramp) shade(step int) color.NRGBA {
@@ -77,10 +77,11 @@ func (r *ramp) draw(page *paint.Page, box paint.Box) float64 {
 		part.Left += box.Width() * float64(step) / shades
 		page.Rect(r.shade(step), noPen, part)
 	}
+	label := labelRow(page, outer, box.Bottom+8)
 	for _, t := range r.ticks(box.Width(), func(label string) float64 { return smallText.Width(label) + 9 }) {
-		x, half := box.Left+box.Width()*r.share(t.value), smallText.Width(t.label)/2
+		x := box.Left + box.Width()*r.share(t.value)
 		page.Line(axisPen, orb.Point{x, box.Bottom}, orb.Point{x, box.Bottom + 2.5})
-		page.Text(smallText.Centred(), orb.Point{min(max(x, outer.Left+half-4), outer.Right-half+4), box.Bottom + 8}, t.label)
+		label(x, t.label)
 	}
 	return box.Bottom + 13
 }

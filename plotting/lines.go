@@ -104,7 +104,7 @@ func (f frame) line(x []float64, series Series, rows []int, pen paint.Pen) {
 		run = append(run, f.at(x[i], y))
 		last := k == len(rows)-1 || rows[k+1] != i+1
 		if spread := series.spread(i); spread > 0 {
-			f.Line(paint.Pen{Colour: pen.Colour, Width: 0.7}, f.at(x[i], max(y-spread, f.y.low)), f.at(x[i], y+spread))
+			f.Line(paint.Pen{Colour: pen.Colour, Width: 0.7}, f.at(x[i], y-spread), f.at(x[i], y+spread))
 		}
 		if len(x) <= 25 || last && len(run) == 1 {
 			f.Disc(pen.Colour, noPen, f.at(x[i], y), 2)

@@ -119,7 +119,7 @@ func (b scoreboard) panel(sheet eval.Sheet, m measure) *Figure {
 		for i, row := range rows {
 			e, y := m.of(row), float64(i)
 			if finite(e.Value) {
-				f.Rect(barColour(row), noPen, f.between(0, y-0.34, max(e.Value, f.x.low), y+0.34))
+				f.Rect(barColour(row), noPen, f.between(0, y-0.34, e.Value, y+0.34))
 			}
 			if low, high := whiskers(e); high > f.x.low {
 				f.errorBar(low, high, y)

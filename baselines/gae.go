@@ -30,7 +30,7 @@ func GAE(opts ...Option) embedding.Method {
 			return vectors{}, err
 		}
 		if !r.Paper {
-			r.provenance.Recipe = "default"
+			r.book.Recipe = "default"
 		}
 		return r.onGraphs(ctx, r.gae)
 	}}
@@ -53,13 +53,13 @@ func (r *run) gae(ctx context.Context, g network) (vectors, error) {
 		Fixed:   map[string]*tensors.Tensor{"propagation": fit.Tensor(propagation(g.edges)), "ones": fit.Tensor(ones), "all": fit.Tensor(all)},
 		Loss:    func(s *fit.Scope) *Node { return reconstruction(encode(s), s.Fixed["ones"], s.Fixed["all"]) },
 	}
-	result, err := r.fit(ctx, g.name, p)
+	result, err := r.book.Train(ctx, g.name, r.key, p)
 	if err != nil {
 		return vectors{}, err
 	}
 	z, err := r.apply(ctx, p, result, [][]*tensors.Tensor{nil}, encode)
 	if err == nil && r.Paper && linalg.SumSquares(z.trained.Values) < 1e-3*linalg.SumSquares(z.untrained.Values) {
-		r.note(ctx, "the hidden layer died, so the vectors are all near zero; the default recipe prevents this")
+		r.book.Note(ctx, "the hidden layer died, so the vectors are all near zero; the default recipe prevents this")
 	}
 	return z, err
 }

@@ -44,7 +44,7 @@ func (r *run) gat(ctx context.Context) (vectors, error) {
 	if r.Rate != nil {
 		options = append(options, curegraph.Rate(*r.Rate))
 	}
-	e, err := r.borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
+	e, err := r.book.Borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
 		return curegraph.TrainCureGraph(ctx, r.city, options...)
 	})
 	if err != nil {

@@ -34,7 +34,7 @@ func (r *run) onGraphs(ctx context.Context, embed func(context.Context, network)
 	for _, g := range graphs {
 		alone := emptyRows(g.edges)
 		if len(alone) > 0 {
-			r.note(ctx, "%d of %d %ss have no %s, and get zeros from that graph", len(alone), len(r.ids), r.level, g.name)
+			r.book.Note(ctx, "%d of %d %ss have no %s, and get zeros from that graph", len(alone), len(r.ids), r.level, g.name)
 		}
 		if len(alone) == len(r.ids) {
 			continue
@@ -69,7 +69,7 @@ func (r *run) regionGraph(ctx context.Context) ([]network, error) {
 		if names = []string{m3g.Dist}; g.Centres == nil {
 			return nil, fmt.Errorf("%s has neither flows nor shapes to link its regions; add one, or name a layer of links with Edges", r.city.Name)
 		}
-		r.note(ctx, "%s has no flows, so the graph links each region to its 5 nearest", r.city.Name)
+		r.book.Note(ctx, "%s has no flows, so the graph links each region to its 5 nearest", r.city.Name)
 	}
 	if len(names) == 0 {
 		return nil, errors.New("it needs at least one edge layer")

@@ -35,7 +35,7 @@ func (r *run) images(ctx context.Context, g *m3g.Multigraph, name string) (*imag
 	if err != nil {
 		return nil, err
 	}
-	r.provenance.Notes = append(r.provenance.Notes, encoded.Skipped...) // EncodePhotos has told the user
+	r.book.Keep(encoded.Skipped...) // EncodePhotos has told the user
 	var entries []matrix.Entry
 	var places []orb.Point
 	holders := layer.Bags.Transposed()
@@ -54,9 +54,9 @@ func (r *run) images(ctx context.Context, g *m3g.Multigraph, name string) (*imag
 		return nil, nil
 	}
 	if layer.Photos[encoded.Used[0]].Features == nil {
-		r.note(ctx, "the image encoder is a linear head on a frozen network")
+		r.book.Note(ctx, "the image encoder is a linear head on a frozen network")
 	} else {
-		r.note(ctx, "the image encoder of layer %s is a linear head on precomputed features", name)
+		r.book.Note(ctx, "the image encoder of layer %s is a linear head on precomputed features", name)
 	}
 	return &images{standardised(encoded.Features, 1), matrix.NewSparse(len(r.ids), len(encoded.Used), entries), places}, nil
 }
@@ -80,7 +80,7 @@ func (r *run) imageMeans(ctx context.Context, stage string, in *images, p fit.Pr
 		x := Split(MatMul(Gather(s.Fixed["features"], s.Inputs[0]), s.Weights["head"]), 0, 3)
 		return contrastive.Triplet(x[0], x[1], x[2], imageMargin)
 	}
-	result, err := r.fit(ctx, stage, p)
+	result, err := r.book.Train(ctx, stage, r.key, p)
 	if err != nil {
 		return vectors{}, err
 	}

@@ -36,14 +36,14 @@ func (r *run) layers(ctx context.Context) (*m3g.Multigraph, error) {
 
 func (r *run) circles(ctx context.Context) (*curegraph.Circles, error) {
 	if len(r.city.Residences) == 0 {
-		r.note(ctx, "%s has no residences, so the circles lie around the centres of its regions", r.city.Name)
+		r.book.Note(ctx, "%s has no residences, so the circles lie around the centres of its regions", r.city.Name)
 	}
 	return curegraph.BuildCircles(silenced(ctx), r.city, r.circleOptions...)
 }
 
 // encoded returns the outputs of CureGraph's encoders, with a block per modality.
 func (r *run) encoded(ctx context.Context) (*embedding.Embedding, error) {
-	return r.borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
+	return r.book.Borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
 		return curegraph.Encode(ctx, r.city, r.circleOptions...)
 	})
 }
@@ -55,7 +55,7 @@ func (r *run) points(ctx context.Context) (*m3g.Multigraph, error) {
 		return nil, err
 	}
 	for _, note := range g.Notes {
-		r.note(ctx, "%s", note)
+		r.book.Note(ctx, "%s", note)
 	}
 	return g, nil
 }

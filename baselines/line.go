@@ -54,7 +54,7 @@ func (r *run) line(ctx context.Context, g network) (vectors, error) {
 // skipGram trains a model and returns u.
 func (r *run) skipGram(ctx context.Context, stage string, model skipGram, width int) (vectors, error) {
 	p, nodes := model.problem(r.random(stage), width), len(model.noise)
-	result, err := r.fit(ctx, stage, p)
+	result, err := r.book.Train(ctx, stage, r.key, p)
 	if err != nil {
 		return vectors{}, err
 	}

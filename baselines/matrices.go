@@ -14,7 +14,7 @@ import (
 	"github.com/cityvec/cityvec/matrix"
 )
 
-func (r *run) random(use string) *rand.Rand { return fit.Random(r.provenance.Seed, use) }
+func (r *run) random(use string) *rand.Rand { return fit.Random(r.book.Seed, use) }
 
 // uniform draws values between −limit and limit.
 func uniform(rng *rand.Rand, rows, cols int, limit float64) matrix.Dense {

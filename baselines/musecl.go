@@ -50,7 +50,7 @@ func (r *run) museCL(ctx context.Context) (vectors, error) {
 	if layer, found := flowLayer(g); found {
 		flows = bothWays(layer.Weights)
 	} else {
-		r.note(ctx, "no flows link the %ss, so street photos are matched by proximity", r.level)
+		r.book.Note(ctx, "no flows link the %ss, so street photos are matched by proximity", r.level)
 	}
 	schedule := fit.Problem{Epochs: 20, Rate: fit.Constant(5e-4)}
 	pois, hasPOIs := pointLayer(g, m3g.POIs)
@@ -58,7 +58,7 @@ func (r *run) museCL(ctx context.Context) (vectors, error) {
 		counts = categories(pois)
 	} else {
 		schedule = fit.Problem{Epochs: option.Or(r.Epochs, 20), Rate: fit.Constant(option.Or(r.Rate, 5e-4))}
-		r.note(ctx, "the %ss hold no POI words, so satellite images are matched by proximity, and the blend is not trained", r.level)
+		r.book.Note(ctx, "the %ss hold no POI words, so satellite images are matched by proximity, and the blend is not trained", r.level)
 	}
 	first, err := r.imageMeans(ctx, "street photos", street, schedule, r.width, street.byUnit(partners(ctx, g, street, flows)))
 	if err != nil {
@@ -69,7 +69,7 @@ func (r *run) museCL(ctx context.Context) (vectors, error) {
 		return vectors{}, err
 	}
 	if bare := slices.DeleteFunc(emptyRows(street.bags), func(i int) bool { return !isEmpty(satellite.bags, i) }); len(bare) > 0 {
-		r.note(ctx, "%d of %d %ss have no images, so their blend starts at zero", len(bare), len(r.ids), r.level)
+		r.book.Note(ctx, "%d of %d %ss have no images, so their blend starts at zero", len(bare), len(r.ids), r.level)
 	}
 	return r.blend(ctx, first, second, pois)
 }
@@ -84,10 +84,10 @@ func (r *run) bothImages(ctx context.Context, g *m3g.Multigraph) (street, satell
 		err = fmt.Errorf("it learns from images, and the %ss of %s hold none; add photos or their features", r.level, r.city.Name)
 	case street == nil:
 		street = satellite
-		r.note(ctx, "the %ss hold no street photos, so both encoders read the satellite images", r.level)
+		r.book.Note(ctx, "the %ss hold no street photos, so both encoders read the satellite images", r.level)
 	case satellite == nil:
 		satellite = street
-		r.note(ctx, "the %ss hold no satellite images, so both encoders read the street photos", r.level)
+		r.book.Note(ctx, "the %ss hold no satellite images, so both encoders read the street photos", r.level)
 	}
 	return street, satellite, err
 }
@@ -162,7 +162,7 @@ func (r *run) blend(ctx context.Context, street, satellite vectors, pois m3g.Poi
 			return contrastive.InfoNCE(blended(s.Weights, s.Rows[0], s.Rows[1]), s.Inputs[0], temperature)
 		}
 	}
-	result, err := r.fit(ctx, "blend", p)
+	result, err := r.book.Train(ctx, "blend", r.key, p)
 	if err != nil {
 		return vectors{}, err
 	}

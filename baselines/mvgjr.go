@@ -45,7 +45,7 @@ func (r *run) mvgjr(ctx context.Context) (vectors, error) {
 	epochs, size, tooLarge := 500, n, r.refuseAbove(mvgjrLimit, mvgjrMinutes)
 	if !r.Paper {
 		epochs, size, tooLarge = 100, min(n, mvgjrSample), r.refuseAbove(searchLimit, searchMinutes)
-		r.provenance.Recipe = "default"
+		r.book.Recipe = "default"
 	}
 	if err := cmp.Or(tooLarge, r.checkHeads()); err != nil {
 		return vectors{}, err
@@ -73,9 +73,9 @@ func (r *run) mvgjr(ctx context.Context) (vectors, error) {
 		p.Draw = func(*rand.Rand, int, int) fit.Batch { return all }
 	}
 	if !r.Paper {
-		r.note(ctx, "it took %d steps on %d %ss each; the paper recipe takes 5000 on all", p.Epochs*p.Steps, size, r.level)
+		r.book.Note(ctx, "it took %d steps on %d %ss each; the paper recipe takes 5000 on all", p.Epochs*p.Steps, size, r.level)
 	}
-	result, err := r.fit(ctx, "views", p)
+	result, err := r.book.Train(ctx, "views", r.key, p)
 	if err != nil {
 		return vectors{}, err
 	}
@@ -93,7 +93,7 @@ func (r *run) nodeFeatures(ctx context.Context, g *m3g.Multigraph) (matrix.Dense
 	described := slices.ContainsFunc(r.city.Residences, func(home datasets.Residence) bool { return home.Text != "" || home.Features != nil })
 	if r.level == datasets.Region || len(g.Points) == 0 && !described {
 		if r.level == datasets.Circle {
-			r.note(ctx, "the circles hold no text, photos or POIs, so their features are random")
+			r.book.Note(ctx, "the circles hold no text, photos or POIs, so their features are random")
 		}
 		return uniform(r.random("features"), len(r.ids), randomFeatures, 1), nil
 	}

@@ -37,7 +37,7 @@ func (r *run) urban2vec(ctx context.Context) (vectors, error) {
 	}
 	if len(bags) == 0 {
 		if bags = r.descriptions(); len(bags) > 0 {
-			r.note(ctx, "the circles of %s hold no POI words, so the words of their descriptions stand in", r.city.Name)
+			r.book.Note(ctx, "the circles of %s hold no POI words, so the words of their descriptions stand in", r.city.Name)
 		}
 	}
 	var z vectors
@@ -45,14 +45,14 @@ func (r *run) urban2vec(ctx context.Context) (vectors, error) {
 	case photos == nil && len(bags) == 0:
 		return vectors{}, fmt.Errorf("the %ss of %s hold neither photos nor POI words; add one of those layers", r.level, r.city.Name)
 	case photos == nil:
-		r.note(ctx, "the %ss of %s hold no photos, so only the stage on words is trained", r.level, r.city.Name)
+		r.book.Note(ctx, "the %ss of %s hold no photos, so only the stage on words is trained", r.level, r.city.Name)
 	default:
 		if z, err = r.nearbyPhotos(ctx, photos, width, len(bags) == 0); err != nil {
 			return vectors{}, err
 		}
 	}
 	if len(bags) == 0 {
-		r.note(ctx, "the %ss of %s hold no POI words, so only the stage on photos is trained, and the %d without photos get zeros", r.level, r.city.Name, len(emptyRows(photos.bags)))
+		r.book.Note(ctx, "the %ss of %s hold no POI words, so only the stage on photos is trained, and the %d without photos get zeros", r.level, r.city.Name, len(emptyRows(photos.bags)))
 		return r.reduced(z), nil
 	}
 	z, err = r.wordStage(ctx, bags, photos, z, width)
@@ -67,7 +67,7 @@ func (r *run) nearbyPhotos(ctx context.Context, photos *images, width int, last 
 	}
 	pair := photos.byUnit(func(unit int) int { return unit })
 	if photos.places == nil {
-		r.note(ctx, "the photos have no positions, so those of one region count as each other's nearest")
+		r.book.Note(ctx, "the photos have no positions, so those of one region count as each other's nearest")
 	} else {
 		index, near := spatial.IndexPoints(photos.places), make([][]spatial.Neighbour, len(photos.places))
 		parallel.For(len(near), func(k int) {
@@ -83,7 +83,7 @@ func (r *run) nearbyPhotos(ctx context.Context, photos *images, width int, last 
 
 // wordStage continues from the units' mean photos, where there are any.
 func (r *run) wordStage(ctx context.Context, bags []m3g.PointLayer, photos *images, means vectors, width int) (vectors, error) {
-	options := []m3g.Option{m3g.Paper(), m3g.Seed(r.provenance.Seed), m3g.WordStage(m3g.Schedule{Rate: option.Or(r.Rate, 0)})}
+	options := []m3g.Option{m3g.Paper(), m3g.Seed(r.book.Seed), m3g.WordStage(m3g.Schedule{Rate: option.Or(r.Rate, 0)})}
 	if r.Epochs != nil {
 		options = append(options, m3g.Epochs(*r.Epochs))
 	}
@@ -92,19 +92,19 @@ func (r *run) wordStage(ctx context.Context, bags []m3g.PointLayer, photos *imag
 		options = append(options, m3g.Width(width))
 	} else {
 		pictured = filledRows(photos.bags)
-		start := &embedding.Embedding{Level: datasets.Region, Dense: means.trained.Take(pictured)}
+		start := &embedding.Embedding{Level: r.level, Dense: means.trained.Take(pictured)}
 		for _, unit := range pictured {
 			start.IDs = append(start.IDs, r.ids[unit])
 		}
 		options = append(options, m3g.Start(start), m3g.KeepWords())
 	}
-	e, err := r.borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
-		return m3g.TrainM3G(ctx, &m3g.Multigraph{City: r.city.Name, IDs: r.ids, Points: bags}, append(options, m3g.Paper())...)
+	e, err := r.book.Borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
+		return m3g.TrainM3G(ctx, &m3g.Multigraph{City: r.city.Name, Level: r.level, IDs: r.ids, Points: bags}, append(options, m3g.Paper())...)
 	})
 	if err != nil {
 		return vectors{}, err
 	}
-	r.provenance.Backend = e.Provenance.Backend
+	r.book.Backend = e.Provenance.Backend
 	untrained := e.Variants[embedding.Untrained].Clone()
 	for _, unit := range pictured {
 		copy(untrained.Row(unit), means.untrained.Row(unit))

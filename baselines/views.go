@@ -40,9 +40,9 @@ func (r *run) views(ctx context.Context, g *m3g.Multigraph) (views []view, err e
 		views = []view{{outgoing, similar(flows.Weights), flowShares(flows.Weights)}, {incoming, similar(flows.Weights.Transposed()), nil}}
 	} else if g.Centres != nil {
 		views = []view{proximity(g.Centres)}
-		r.note(ctx, "no flows link the %ss, so one view of proximity replaces both views of flows", r.level)
+		r.book.Note(ctx, "no flows link the %ss, so one view of proximity replaces both views of flows", r.level)
 	} else {
-		r.note(ctx, "%s has neither flows nor shapes, so both views of flows are dropped", r.city.Name)
+		r.book.Note(ctx, "%s has neither flows nor shapes, so both views of flows are dropped", r.city.Name)
 	}
 	layers := wordLayers(g)
 	for _, layer := range layers {
@@ -51,10 +51,10 @@ func (r *run) views(ctx context.Context, g *m3g.Multigraph) (views []view, err e
 		views = append(views, view{"words of " + layer.Name, similar(profiles), cosines(profiles)})
 	}
 	if _, found := pointLayer(g, m3g.POIs); !found {
-		r.note(ctx, "the %ss hold no POI words, so that view is dropped", r.level)
+		r.book.Note(ctx, "the %ss hold no POI words, so that view is dropped", r.level)
 	}
 	if !slices.ContainsFunc(layers, func(l m3g.PointLayer) bool { return l.Name != m3g.POIs }) {
-		r.note(ctx, "the %ss hold no check-ins or other layer of words, so that view is dropped", r.level)
+		r.book.Note(ctx, "the %ss hold no check-ins or other layer of words, so that view is dropped", r.level)
 	}
 	if len(views) == 0 {
 		return nil, fmt.Errorf("%s has no flows, shapes or POI words to make a view of", r.city.Name)

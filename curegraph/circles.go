@@ -50,7 +50,7 @@ func (r *run) buildCircles(ctx context.Context) (*Circles, error) {
 	if len(r.city.Residences) > 0 {
 		c.homes = r.city.Locate(datasets.Region, c.Centres)
 	} else {
-		r.note(ctx, "%s has no residences, so the circles lie around the centres of its regions", r.city.Name)
+		r.book.Note(ctx, "%s has no residences, so the circles lie around the centres of its regions", r.city.Name)
 	}
 	c.streets = r.findStreets(ctx, c.Centres)
 	var err error
@@ -69,9 +69,9 @@ func (r *run) findStreets(ctx context.Context, centres []orb.Point) [][]int {
 		streets[district+1] = append(streets[district+1], i)
 	}
 	if outside := len(streets[0]); outside == len(centres) && r.Paper && !r.CityGraph {
-		r.note(ctx, "no circle lies in a district, so one graph covers the whole city")
+		r.book.Note(ctx, "no circle lies in a district, so one graph covers the whole city")
 	} else if outside > 0 && outside < len(centres) {
-		r.note(ctx, "%d circles lie in no district, and count as one more street", outside)
+		r.book.Note(ctx, "%d circles lie in no district, and count as one more street", outside)
 	}
 	return slices.DeleteFunc(streets, func(street []int) bool { return len(street) == 0 })
 }

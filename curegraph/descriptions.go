@@ -34,7 +34,7 @@ func (r *run) encodeDescriptions(ctx context.Context, photos *modality) (*modali
 		return !found
 	})
 	if m.projected = r.uses(ctx, "pairs of a description and photos", len(paired) > 1); !m.projected {
-		r.note(ctx, "descriptions have no photos to be contrasted with, so only their projection trains, in the graph stage")
+		r.book.Note(ctx, "descriptions have no photos to be contrasted with, so only their projection trains, in the graph stage")
 		m.after = m.before
 		return m, nil
 	}

@@ -71,7 +71,7 @@ func (r *run) encode(ctx context.Context) ([]modality, error) {
 		}
 		used, names = append(used, *m), append(names, m.name)
 		if lacking := m.after.Rows - len(m.circles); lacking > 0 {
-			r.note(ctx, "%d of %d circles have no %s, so that block of theirs is zero", lacking, m.after.Rows, m.name)
+			r.book.Note(ctx, "%d of %d circles have no %s, so that block of theirs is zero", lacking, m.after.Rows, m.name)
 		}
 	}
 	return used, r.checkModalities(ctx, names)
@@ -86,7 +86,7 @@ func (r *run) checkModalities(ctx context.Context, used []string) error {
 	case len(used) == 0:
 		return fmt.Errorf("the circles of %s hold no text, photos or POIs; add one of those layers, check its coordinates, or widen the radius", r.city.Name)
 	case len(lacking) > 0 && !r.applying:
-		r.note(ctx, "the circles of %s hold no %s, which the model therefore goes without", r.city.Name, strings.Join(lacking, " and no "))
+		r.book.Note(ctx, "the circles of %s hold no %s, which the model therefore goes without", r.city.Name, strings.Join(lacking, " and no "))
 	}
 	return nil
 }

@@ -91,7 +91,7 @@ func (r *run) keepText(name, text string) string {
 func (r *run) uses(ctx context.Context, part string, cityHas bool) bool {
 	used := r.keepText("uses "+part, fmt.Sprint(cityHas)) == "true"
 	if cityHas && !used {
-		r.note(ctx, "the model was trained without %s, so it ignores this city's", part)
+		r.book.Note(ctx, "the model was trained without %s, so it ignores this city's", part)
 	}
 	return used
 }
@@ -151,12 +151,8 @@ func (r *run) learn(ctx context.Context, stage string, key store.Key, problem fu
 		if err != nil {
 			return fit.Result{}, err
 		}
-		b, err := r.backend.Start(ctx)
-		if err != nil {
-			return fit.Result{}, err
-		}
-		p.Task, p.Seed, p.Checkpoint = "CureGraph "+stage, fit.Random(r.Seed, "batches of "+stage).Uint64(), key
-		return fit.Run(ctx, b, p)
+		draft := r.book // the curve is kept below, where a stored stage's is too
+		return draft.Train(ctx, stage, key, p)
 	}
 	if key != "" {
 		unstored := train
@@ -166,8 +162,6 @@ func (r *run) learn(ctx context.Context, stage string, key store.Key, problem fu
 	for name, value := range result.Weights {
 		r.weights[stage+"/"+name] = value
 	}
-	if len(result.Losses) > 0 {
-		r.losses = append(r.losses, embedding.Curve{Stage: stage, Losses: result.Losses})
-	}
+	r.book.KeepCurve(stage, result.Losses)
 	return result.Weights, err
 }

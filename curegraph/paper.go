@@ -134,7 +134,7 @@ func (g *graphModel) problem(ctx context.Context, start model, epochs int) fit.P
 	if len(g.streets) == 1 {
 		p.Steps, scored = cityGraphSteps, option.Or(g.Scored, cityGraphScored)
 	} else if g.most > scored {
-		g.note(ctx, "a batch of streets holds up to %d circles, so each step scores a sample of %d", g.most, scored)
+		g.book.Note(ctx, "a batch of streets holds up to %d circles, so each step scores a sample of %d", g.most, scored)
 	}
 	if g.backend.GPU() && g.rows <= streetsScored {
 		p.Together = cityGraphSteps

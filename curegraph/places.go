@@ -87,13 +87,13 @@ func (r *run) profiles(ctx context.Context, c *Circles) (matrix.Sparse, error) {
 	}
 	if !r.uses(ctx, "POI categories", len(bags.Counts.Values) > 0) {
 		if !slices.Contains(r.Without, POIs) {
-			r.note(ctx, "no circle holds a POI with a category, so circles are linked by distance alone")
+			r.book.Note(ctx, "no circle holds a POI with a category, so circles are linked by distance alone")
 		}
 		return sparseRows(ctx, len(c.IDs), 1, func(_ int, add func(int, float32)) { add(0, 1) }), ctx.Err()
 	}
 	counts, unknown := r.vocabulary("categories", bags, 1, maxCategories)
 	if r.applying && len(unknown) > 0 {
-		r.note(ctx, "the model was not trained on %d of this city's POI categories, such as %s", len(unknown), strings.Join(unknown[:min(5, len(unknown))], ", "))
+		r.book.Note(ctx, "the model was not trained on %d of this city's POI categories, such as %s", len(unknown), strings.Join(unknown[:min(5, len(unknown))], ", "))
 	}
 	return r.tfidf("idf of categories", counts), nil
 }

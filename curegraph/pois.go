@@ -21,9 +21,9 @@ func (r *run) encodePOIs(ctx context.Context) (*modality, error) {
 		return nil, ctx.Err()
 	}
 	if len(r.city.POIs) == 0 && len(r.city.POICounts) > 0 {
-		r.note(ctx, "the city has only counts of POIs, so a circle holds those of its own region and of the regions whose centres it covers")
+		r.book.Note(ctx, "the city has only counts of POIs, so a circle holds those of its own region and of the regions whose centres it covers")
 	} else if len(r.city.POICounts) > 0 {
-		r.note(ctx, "the paper recipe reads only POIs that have a position, and leaves out the counts per region")
+		r.book.Note(ctx, "the paper recipe reads only POIs that have a position, and leaves out the counts per region")
 	}
 	var before, after []matrix.Dense
 	if r.uses(ctx, reviewStage, len(reviews.pois) > 0) {
@@ -34,7 +34,7 @@ func (r *run) encodePOIs(ctx context.Context) (*modality, error) {
 		shares := reviewShares(ctx, len(r.circles.IDs), members, kinds, reviews.pois)
 		before, after = append(before, shares(plain)), append(after, shares(trained))
 	} else {
-		r.note(ctx, "the POIs have no reviews, so only the names of their categories are encoded")
+		r.book.Note(ctx, "the POIs have no reviews, so only the names of their categories are encoded")
 	}
 	if r.uses(ctx, "category names", len(places.Words) > 0) {
 		names, err := r.paperTexts(ctx, "category names", passages{Texts: places.Words})

@@ -72,7 +72,7 @@ func (r *run) trainEncoder(ctx context.Context, stage string, from source, given
 	}
 	schedule := Schedule{cmp.Or(given.Rate, usual.Rate), cmp.Or(given.Temperature, usual.Temperature), cmp.Or(given.Batch, usual.Batch), cmp.Or(given.Epochs, usual.Epochs)}
 	if !r.applying {
-		r.notes = append(r.notes, strings.TrimSpace(fmt.Sprintf("the encoder of %s is %s %s", stage, from.mode, from.network)))
+		r.book.Keep(strings.TrimSpace(fmt.Sprintf("the encoder of %s is %s %s", stage, from.mode, from.network)))
 	}
 	key := store.NewKey("curegraph-"+stage, from.features, from.mode, from.content, from.network.Digest(), schedule, inputs, r.ViewDropout, r.Seed, r.backend.Name)
 	return r.learn(ctx, stage, key, func() (p fit.Problem, err error) {

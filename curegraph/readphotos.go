@@ -34,7 +34,7 @@ func (r *run) usablePhotos(ctx context.Context) (photos []datasets.Photo, s sour
 		return nil, s, err
 	}
 	if len(encoded.Skipped) > 0 {
-		r.notes = append(r.notes, fmt.Sprintf("%d photos could not be read and are left out, such as %s", len(encoded.Skipped), encoded.Skipped[0]))
+		r.book.Keep(fmt.Sprintf("%d photos could not be read and are left out, such as %s", len(encoded.Skipped), encoded.Skipped[0]))
 	}
 	photos = lists.Take(r.city.Photos, encoded.Used)
 	s = source{features: encoded.Features, mode: frozen, network: cmp.Or(r.PhotoModel, encoders.ResNet18)}

@@ -17,7 +17,7 @@ import (
 // textSource encodes texts, or takes their precomputed features. The model keeps which it was.
 func (r *run) textSource(ctx context.Context, what string, items passages, opts ...encoders.Option) (s source, err error) {
 	if items.unread > 0 {
-		r.note(ctx, "%d %s have a text but no features, where others have features, so they are left out", items.unread, what)
+		r.book.Note(ctx, "%d %s have a text but no features, where others have features, so they are left out", items.unread, what)
 	}
 	if s.network = r.TextModel; items.Features.Rows > 0 {
 		s.network = ""

@@ -54,7 +54,7 @@ func (r *run) reviewsOf(ctx context.Context, pois []datasets.POI) reviewList {
 		}
 	}
 	if unrated > 0 {
-		r.note(ctx, "%d reviews have no rating, and are left out", unrated)
+		r.book.Note(ctx, "%d reviews have no rating, and are left out", unrated)
 	}
 	rows, texts := readable(all)
 	return reviewList{texts, lists.Take(list.pois, rows), lists.Take(list.stars, rows), lists.Take(list.categories, rows)}
@@ -67,7 +67,7 @@ func (r *run) encodeReviews(ctx context.Context, reviews reviewList) (before, af
 		return before, after, err
 	}
 	if !r.uses(ctx, "ratings", len(reviews.stars) > 0 && slices.Min(reviews.stars) < slices.Max(reviews.stars)) {
-		r.note(ctx, "the reviews do not differ in rating, so their encoder is not trained")
+		r.book.Note(ctx, "the reviews do not differ in rating, so their encoder is not trained")
 		return from.features, from.features, nil
 	}
 	before, from = from.features, r.centred(from)
@@ -85,7 +85,7 @@ func (r *run) encodeReviews(ctx context.Context, reviews reviewList) (before, af
 	after = weights.throughHead(after)
 	stars := lists.Take(reviews.stars, checked)
 	if was := separation(before.Take(checked), stars); !r.applying && !math.IsNaN(was) {
-		r.note(ctx, "training on %d reviews took the mean cosine within a rating, less that between ratings, from %.4f to %.4f on %d others",
+		r.book.Note(ctx, "training on %d reviews took the mean cosine within a rating, less that between ratings, from %.4f to %.4f on %d others",
 			len(trained), was, separation(after.Take(checked), stars), len(checked))
 	}
 	return before, after, nil

@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cityvec/cityvec"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/backend"
 	"github.com/cityvec/cityvec/internal/describe"
+	"github.com/cityvec/cityvec/internal/logbook"
 	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
-	"github.com/cityvec/cityvec/progress"
 )
 
 // TrainCureGraph learns one vector per living circle: the paper's e*, with a block of columns for
@@ -51,7 +50,7 @@ func Apply(ctx context.Context, trained *embedding.Embedding, city *datasets.Cit
 		return nil, err
 	}
 	return r.result(ctx, "curegraph", func(ctx context.Context) (*embedding.Embedding, error) {
-		r.notes = append(r.notes, "embedded without training, by a model of "+r.weights.text(cityName))
+		r.book.Keep("embedded without training, by a model of " + r.weights.text(cityName))
 		return r.recipe(ctx)
 	})
 }
@@ -61,14 +60,12 @@ func Apply(ctx context.Context, trained *embedding.Embedding, city *datasets.Cit
 type run struct {
 	settings
 	city     *datasets.City
-	inputs   string // a digest of the city
 	backend  backend.Choice
 	weights  model
 	applying bool
 
 	circles *Circles
-	notes   []string
-	losses  []embedding.Curve
+	book    logbook.Book
 }
 
 func newRun(ctx context.Context, city *datasets.City, s settings, trained model) (*run, error) {
@@ -85,7 +82,11 @@ func newRun(ctx context.Context, city *datasets.City, s settings, trained model)
 	}
 	others := *city
 	others.Photos = nil
-	r := &run{settings: s, city: city, inputs: store.Digest(others, photos), backend: backend.Choose(backend.Products), weights: model{}}
+	r := &run{settings: s, city: city, backend: backend.Choose(backend.Products), weights: model{}}
+	r.book = logbook.New("CureGraph", r.backend, embedding.Provenance{
+		Recipe: logbook.Recipe(s.Paper), City: city.Name, Synthetic: city.Synthetic, Inputs: store.Digest(others, photos),
+		Options: describe.Changes(s.choices, defaults().choices, "Paper", "Seed"), Seed: s.Seed,
+	})
 	if trained != nil {
 		r.weights, r.applying = trained, true
 	}
@@ -108,7 +109,7 @@ func (r *run) key(kind string) store.Key {
 	if r.applying {
 		given = r.weights
 	}
-	return store.NewKey(kind, r.inputs, r.choices, r.TextModel.Digest(), r.PhotoModel.Digest(), r.backend.Name, given)
+	return store.NewKey(kind, r.book.Inputs, r.choices, r.TextModel.Digest(), r.PhotoModel.Digest(), r.backend.Name, given)
 }
 
 // storable is false when the run depends on a user's function that has no version.
@@ -116,21 +117,18 @@ func (r *run) storable() bool { return option.Or(r.Network, "SMGCN") != "" }
 
 // result returns the stored vectors of a method, or makes them and adds their provenance.
 func (r *run) result(ctx context.Context, method string, embed func(context.Context) (*embedding.Embedding, error)) (*embedding.Embedding, error) {
-	compute := func() (vectors *embedding.Embedding, err error) {
-		defer backend.Recover(&err)
-		if r.circles, err = r.buildCircles(ctx); err != nil {
-			return nil, err
-		}
-		if vectors, err = embed(ctx); err != nil {
-			return nil, err
-		}
-		if err := ctx.Err(); err != nil { // work that was cut short leaves zeros
-			return nil, err
-		}
-		if !vectors.Finite() {
-			return nil, errors.New("some vectors are infinite; look for extreme values among the precomputed features")
-		}
-		return vectors, r.sign(method, vectors)
+	r.book.Method = method
+	compute := func() (*embedding.Embedding, error) {
+		return r.book.Sign(ctx, func(ctx context.Context) (vectors *embedding.Embedding, err error) {
+			if r.circles, err = r.buildCircles(ctx); err != nil {
+				return nil, err
+			}
+			if vectors, err = embed(ctx); err != nil {
+				return nil, err
+			}
+			vectors.Weights = r.weights
+			return vectors, r.keepSettings()
+		})
 	}
 	if !r.storable() {
 		return compute()
@@ -143,28 +141,6 @@ func (r *run) recipe(ctx context.Context) (*embedding.Embedding, error) {
 		return r.paperRecipe(ctx)
 	}
 	return r.defaultRecipe(ctx)
-}
-
-func (r *run) sign(method string, vectors *embedding.Embedding) error {
-	if err := r.keepSettings(); err != nil {
-		return err
-	}
-	vectors.Weights, vectors.Losses = r.weights, r.losses
-	vectors.Provenance = embedding.Provenance{
-		Method: method, Recipe: "default", City: r.city.Name, Synthetic: r.city.Synthetic, Inputs: r.inputs,
-		Options: describe.Changes(r.choices, defaults().choices, "Paper", "Seed"),
-		Seed:    r.Seed, Version: cityvec.Version, Backend: r.backend.Name, Notes: r.notes,
-	}
-	if r.Paper {
-		vectors.Provenance.Recipe = "paper"
-	}
-	return nil
-}
-
-// note tells the user now, and keeps the message with the result.
-func (r *run) note(ctx context.Context, format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
-	progress.Report(ctx, progress.Event{Note: r.notes[len(r.notes)-1]})
 }
 
 // joined sets the modalities' blocks side by side.

@@ -29,7 +29,7 @@ func (t *training) encodePhotos(ctx context.Context, layer PointLayer) (PointLay
 	if err != nil {
 		return layer, matrix.Dense{}, err
 	}
-	t.notes = append(t.notes, encoded.Skipped...) // EncodePhotos has told the user
+	t.book.Keep(encoded.Skipped...) // EncodePhotos has told the user
 	owners, usable := layer.Bags.Transposed().Columns, PointLayer{Name: layer.Name}
 	var entries []matrix.Entry
 	for k, i := range encoded.Used {
@@ -71,9 +71,9 @@ func (t *training) imageStage(ctx context.Context, state *stages, layer PointLay
 			return err
 		}
 		schedule.Rate = cmp.Or(t.ImageStage.Rate, fineTuningRate)
-		t.notes = append(t.notes, "stage 1 fine-tuned the photo network")
+		t.book.Keep("stage 1 fine-tuned the photo network")
 	} else if raw {
-		t.notes = append(t.notes, "stage 1 trained a linear head on a frozen photo network")
+		t.book.Keep("stage 1 trained a linear head on a frozen photo network")
 	}
 	problem := f.problem(schedule, sampler, layer.Photos, features)
 	problem.Table, problem.Weights["head"] = z, head

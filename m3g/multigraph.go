@@ -1,6 +1,7 @@
 package m3g
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,7 @@ const (
 type Multigraph struct {
 	City      string
 	Synthetic bool
+	Level     datasets.Level // what the nodes are; regions if empty
 	IDs       []string
 	Cities    []string    // each region's city, when several were merged
 	Centres   []orb.Point // nil without geometry
@@ -125,6 +127,8 @@ func (g *Multigraph) addLinks(layer datasets.LinkLayer) {
 		g.Notes = append(g.Notes, fmt.Sprintf("layer %s was left out: none of its records links two different regions", layer.Name))
 	}
 }
+
+func (g *Multigraph) level() datasets.Level { return cmp.Or(g.Level, datasets.Region) }
 
 func (g *Multigraph) layerNames() (names []string) {
 	for _, layer := range g.Points {

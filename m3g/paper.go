@@ -52,7 +52,7 @@ func (t *training) paperRecipe(ctx context.Context) (*embedding.Embedding, error
 		}
 	}
 	if len(untrained) > 0 {
-		t.note(ctx, "regions that no stage trained, whose vectors are noise (%d): %s", len(untrained), someOf(untrained))
+		t.note(ctx, "%ss that no stage trained, whose vectors are noise (%d): %s", t.graph.level(), len(untrained), someOf(untrained))
 	}
 	vectors := t.embedding(state.Z)
 	for name, z := range state.Variants {
@@ -76,14 +76,14 @@ func (t *training) pointStages(ctx context.Context) (*stages, error) {
 	} else if len(t.graph.Edges) == 0 {
 		images.Epochs = t.epochs(images.Epochs)
 	}
-	inputs, err := t.digestInputs(ctx, &Multigraph{IDs: t.graph.IDs, Points: t.graph.Points})
+	inputs, err := t.digestInputs(ctx, &Multigraph{Level: t.graph.Level, IDs: t.graph.IDs, Points: t.graph.Points})
 	if err != nil {
 		return nil, err
 	}
 	key := store.NewKey("m3g-points", inputs, images, words, t.width(), t.Seed, t.FineTune, t.models, t.backend.Name)
 	state, err := store.Memo(ctx, key, func() (*stages, error) {
 		part := *t
-		part.key, part.notes = key, nil
+		part.key, part.book.Notes = key, nil
 		state, err := part.start(ctx)
 		for _, layer := range t.graph.Points {
 			if err == nil && !layer.isWords() {
@@ -95,13 +95,14 @@ func (t *training) pointStages(ctx context.Context) (*stages, error) {
 				err = part.wordStage(ctx, state, layer, words)
 			}
 		}
-		state.Notes, state.Losses = part.notes, part.losses
+		state.Notes, state.Losses = part.book.Notes, part.book.Losses
 		return state, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	t.notes, t.losses = append(t.notes, state.Notes...), state.Losses
+	t.book.Keep(state.Notes...)
+	t.book.Losses = state.Losses
 	return state, nil
 }
 

@@ -7,16 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cityvec/cityvec"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/backend"
 	"github.com/cityvec/cityvec/internal/describe"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/logbook"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
-	"github.com/cityvec/cityvec/progress"
 )
 
 // TrainM3G learns one vector per region. The result is stored, so the same call on the same data
@@ -41,9 +40,7 @@ type training struct {
 	inputs  string    // a digest of the data
 	models  []string  // digests of the pretrained models
 	key     store.Key // empty when the run is not stored
-
-	notes  []string
-	losses []embedding.Curve
+	book    logbook.Book
 }
 
 func newTraining(ctx context.Context, graph *Multigraph, opts []Option) (*training, error) {
@@ -67,6 +64,11 @@ func newTraining(ctx context.Context, graph *Multigraph, opts []Option) (*traini
 		return nil, err
 	}
 	t.inputs, err = t.digestInputs(ctx, t.graph)
+	t.book = logbook.New("M3G", t.backend, embedding.Provenance{
+		Method: "m3g", Recipe: logbook.Recipe(t.Paper), City: t.graph.City, Synthetic: t.graph.Synthetic, Inputs: t.inputs,
+		Options: describe.Changes(t.choices, defaults().choices, "Paper", "Seed", "OnlyEdges"), Seed: t.Seed,
+	})
+	t.book.Options["layers"] = strings.Join(t.graph.layerNames(), ",")
 	return t, err
 }
 
@@ -88,56 +90,26 @@ func (t *training) digestInputs(ctx context.Context, g *Multigraph) (string, err
 	return store.Digest(content, others), nil
 }
 
-func (t *training) train(ctx context.Context) (vectors *embedding.Embedding, err error) {
-	defer backend.Recover(&err)
+func (t *training) train(ctx context.Context) (*embedding.Embedding, error) {
 	for _, note := range t.graph.Notes {
 		t.note(ctx, "%s", note)
 	}
-	recipe, run := "default", t.defaultRecipe
 	if t.Paper {
-		recipe, run = "paper", t.paperRecipe
+		return t.book.Sign(ctx, t.paperRecipe)
 	}
-	if vectors, err = run(ctx); err != nil {
-		return nil, err
-	}
-	vectors.Losses = t.losses
-	vectors.Provenance = embedding.Provenance{
-		Method: "m3g", Recipe: recipe, City: t.graph.City, Synthetic: t.graph.Synthetic, Inputs: t.inputs,
-		Options: describe.Changes(t.choices, defaults().choices, "Paper", "Seed", "OnlyEdges"),
-		Seed:    t.Seed, Version: cityvec.Version, Backend: t.backend.Name, Notes: t.notes,
-	}
-	vectors.Provenance.Options["layers"] = strings.Join(t.graph.layerNames(), ",")
-	for _, variant := range vectors.Variants {
-		variant.Provenance = vectors.Provenance
-	}
-	return vectors, nil
+	return t.book.Sign(ctx, t.defaultRecipe)
 }
 
 func (t *training) embedding(vectors matrix.Dense) *embedding.Embedding {
-	return &embedding.Embedding{IDs: slices.Clone(t.graph.IDs), Level: datasets.Region, Dense: vectors, Variants: map[string]*embedding.Embedding{}}
+	return &embedding.Embedding{IDs: slices.Clone(t.graph.IDs), Level: t.graph.level(), Dense: vectors, Variants: map[string]*embedding.Embedding{}}
 }
 
-// note tells the user now, and keeps the message with the result.
 func (t *training) note(ctx context.Context, format string, args ...any) {
-	t.notes = append(t.notes, fmt.Sprintf(format, args...))
-	progress.Report(ctx, progress.Event{Note: t.notes[len(t.notes)-1]})
+	t.book.Note(ctx, format, args...)
 }
 
-// run trains one stage and records its curve.
 func (t *training) run(ctx context.Context, stage string, problem fit.Problem) (fit.Result, error) {
-	b, err := t.backend.Start(ctx)
-	if err != nil {
-		return fit.Result{}, err
-	}
-	problem.Task, problem.Seed = "M3G "+stage, fit.Random(t.Seed, "batches of "+stage).Uint64()
-	if t.key != "" {
-		problem.Checkpoint = store.NewKey("m3g-stage", t.key, stage)
-	}
-	result, err := fit.Run(ctx, b, problem)
-	if len(result.Losses) > 0 {
-		t.losses = append(t.losses, embedding.Curve{Stage: stage, Losses: result.Losses})
-	}
-	return result, err
+	return t.book.Train(ctx, stage, t.key, problem)
 }
 
 // startingRows returns a regions × starting vectors matrix, with a 1 where their ids match.
@@ -153,10 +125,10 @@ func (t *training) startingRows(ctx context.Context) (matrix.Sparse, error) {
 		return matrix.Sparse{}, fmt.Errorf("no id of the starting vectors, such as %q, is a region of %s, such as %q", t.Start.IDs[0], t.graph.City, t.graph.IDs[0])
 	}
 	if len(matches) < regions {
-		t.note(ctx, "only %d of the %d regions have a starting vector", len(matches), regions)
+		t.note(ctx, "only %d of the %d %ss have a starting vector", len(matches), regions, t.graph.level())
 	}
 	if len(matches) < t.Start.Rows {
-		t.note(ctx, "only %d of the %d starting vectors match a region", len(matches), t.Start.Rows)
+		t.note(ctx, "only %d of the %d starting vectors match a %s", len(matches), t.Start.Rows, t.graph.level())
 	}
 	return matrix.NewSparse(regions, t.Start.Rows, matches), nil
 }

@@ -10,8 +10,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbconvert import HTMLExporter
 
-# JupyterLab's look, without the scripts that it would fetch from the network, and with a
-# description for each picture.
+# JupyterLab's look, without the scripts that it would fetch from the network, with a description
+# for each picture, and with long lines of code wrapped, since a page cannot scroll them.
 TEMPLATE = """{% extends "index.html.j2" %}
 {% block html_head_js %}{% endblock %}
 {% block jupyter_widgets %}{% endblock %}
@@ -25,7 +25,12 @@ TEMPLATE = """{% extends "index.html.j2" %}
 </div>
 {% endblock %}
 {% block html_head_css %}{{ super() }}
-<style>main { max-width: 1400px; margin: auto; }</style>
+<style>
+main { max-width: 1400px; margin: auto; }
+.jp-InputArea-editor pre, .jp-RenderedMarkdown pre, .jp-RenderedMarkdown pre code {
+  white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4;
+}
+</style>
 {% endblock %}"""
 
 

@@ -44,14 +44,30 @@ func startModule() error {
 	return nil
 }
 
-func build(args []string) error {
-	// Linking is most of a cell's time. Stack traces need neither symbols nor DWARF, and go-xla's
-	// C code only calls dlopen, which Go's own linker handles. A cell's %goflags come later, and win.
-	flags := "-ldflags=-s -w"
-	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
-		flags += " -linkmode=internal"
+// linksItself is where Go's own linker is known to handle go-xla's C code, which only calls dlopen.
+const linksItself = runtime.GOOS == "linux" && runtime.GOARCH == "amd64"
+
+// linkFlags shorten what is most of a cell's time. Stack traces need neither symbols nor DWARF.
+func linkFlags() []string {
+	if linksItself {
+		return []string{"-s", "-w", "-linkmode=internal"}
 	}
-	args = slices.Insert(args, 1, flags)
+	return []string{"-s", "-w"}
+}
+
+func build(args []string) error {
+	if ordinary(args) && buildDirectly(args[2]) == nil {
+		return nil
+	}
+	err := goBuild(args)
+	if err == nil && ordinary(args) {
+		listPackages()
+	}
+	return err
+}
+
+func goBuild(args []string) error {
+	args = slices.Concat(args[:1], []string{"-ldflags=" + strings.Join(linkFlags(), " ")}, args[1:]) // a cell's %goflags come later, and win
 	output, err := exec.Command(realGo(), args...).CombinedOutput()
 	if err != nil && regexp.MustCompile(`\tgo (get|mod) `).Match(output) { // go's advice when it lacks a module
 		if output, err = exec.Command(realGo(), "get").CombinedOutput(); err == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/store"
 )
 
 // Compare trains each method with several [Seeds] and scores all on the same folds, beside the
@@ -133,6 +134,7 @@ func untrainedName(method string) string { return method + ", " + UntrainedContr
 
 func train(ctx context.Context, city *datasets.City, methods []embedding.Method, seeds int) ([]entrant, error) {
 	inputs, entrants := city.Unlabelled(), make([]entrant, len(methods))
+	ctx, note := store.NotingOnce(ctx)
 	count := newCounter("Methods", "runs", seeds*len(methods))
 	for i, method := range methods {
 		e := &entrants[i]
@@ -142,6 +144,7 @@ func train(ctx context.Context, city *datasets.City, methods []embedding.Method,
 				if err := e.run(ctx, method, inputs, uint64(seed)); err != nil {
 					return nil, fmt.Errorf("%s: %w", e.name, err)
 				}
+				note(e.runs[seed].Provenance.Notes...)
 			}
 			count.add(ctx, 1)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/cityvec/cityvec/eval"
 	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
+	"github.com/cityvec/cityvec/progress"
 )
 
 // blurred is a method whose vectors are the given ones plus noise that follows the seed.
@@ -132,5 +133,27 @@ func TestCompareHidesLabelsAndNamesFaults(t *testing.T) {
 	for cause, option := range map[string]eval.Option{`no row "other"`: eval.Against("other"), `no column "y"`: eval.Targets("y"), "number of seeds": eval.Seeds(0)} {
 		_, err := eval.Compare(t.Context(), city, []embedding.Method{broken}, option)
 		refused(t, err, cause) // so before training
+	}
+}
+
+func TestCompareGivesEachNoteOnceWhetherOrNotARunWasStored(t *testing.T) {
+	city, vectors := grid(8, 1)
+	vectors.Provenance.Notes = []string{"three regions have no data"}
+	for _, fresh := range []bool{true, false} {
+		var notes []string
+		ctx := progress.WithHook(t.Context(), func(e progress.Event) {
+			if e.Note != "" {
+				notes = append(notes, e.Note)
+			}
+		})
+		method := embedding.MethodFunc("mine", "", func(ctx context.Context, _ *datasets.City, _ uint64) (*embedding.Embedding, error) {
+			if fresh {
+				progress.Report(ctx, progress.Event{Note: vectors.Provenance.Notes[0]})
+			}
+			return vectors, nil
+		})
+		if must(eval.Compare(ctx, city, []embedding.Method{method})); !slices.Equal(notes, vectors.Provenance.Notes) {
+			t.Errorf("with fresh runs %v, the notes are %q", fresh, notes)
+		}
 	}
 }

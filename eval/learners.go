@@ -60,7 +60,7 @@ func (st *study) fit(ctx context.Context, model Model, data *regress.Data, units
 	components := training.Components(componentCount)
 	features, forests := forest.Sort(components.Scores(data.Rows(units))), make([]forest.Forest, len(labels))
 	for l, y := range labels {
-		forests[l] = features.Grow(ctx, lists.Take(y, units), treeCount, uint64(st.seed))
+		forests[l] = features.Grow(ctx, lists.Take(y, units), treeCount, st.seed)
 	}
 	return func(x *mat.Dense) [][]float64 {
 		scores := components.Scores(x)

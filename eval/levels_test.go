@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/paulmach/orb"
@@ -101,6 +102,10 @@ func TestTransferFitsOnOneCityOnly(t *testing.T) {
 	within(t, "a shared rule", r2(scores, eval.Transferred, "vectors", 0), 0.88, 0.97)
 	within(t, "an opposite rule", r2(scores, eval.Transferred, "vectors", 1), -4, -2)
 	within(t, "both cities in one probe", r2(must(eval.Probe(t.Context(), vectors, merged)), eval.Blocks, "vectors", 0), 0.88, 0.97)
+	if notes := strings.Join(scores.Notes, " "); !strings.Contains(notes, "does not carry over to there for smooth:") {
+		t.Errorf("the notes are %q", notes)
+	}
+	within(t, "the mean of the other city", r2(scores, eval.Transferred, eval.MeanControl, 0), -0.2, 0)
 	if scores.Coverage.Scored != 144 || scores.Targets[0].Scored != 144 {
 		t.Errorf("%+v and %+v count units that were not scored", scores.Coverage, scores.Targets[0])
 	}

@@ -19,7 +19,7 @@ type settings struct {
 	byDistrict bool
 	sum        bool
 	noControls bool
-	seed       uint32
+	seed       uint64
 	seeds      int
 	reference  string
 	confidence float64
@@ -81,7 +81,7 @@ func MeanByDistrict() Option { return func(s *settings) { s.byDistrict, s.sum = 
 func WithoutControls() Option { return func(s *settings) { s.noControls = true } }
 
 // Seed draws other folds, forests, clusters and samples. The default is 0. It does not reach training.
-func Seed(seed uint32) Option { return func(s *settings) { s.seed = seed } }
+func Seed(seed uint64) Option { return func(s *settings) { s.seed = seed } }
 
 // Seeds sets how often Compare and Ablate train each method, with seeds 0, 1, and so on. The default is 3.
 func Seeds(count int) Option { return func(s *settings) { s.seeds = count } }

@@ -14,7 +14,8 @@ import (
 )
 
 // Transfer fits a probe on one city's labels and scores it on another's. The two must have been
-// joined by datasets.Merge and embedded together.
+// joined by datasets.Merge and embedded together. R² is measured against the second city's own mean,
+// which the probe never sees, so it can be far below 0; a note names the labels that do not carry over.
 func Transfer(ctx context.Context, vectors *embedding.Embedding, merged *datasets.City, from, to string, opts ...Option) (*Scores, error) {
 	s, err := newSettings(opts)
 	if err != nil {
@@ -31,7 +32,33 @@ func Transfer(ctx context.Context, vectors *embedding.Embedding, merged *dataset
 		}
 	}
 	s.protocols, s.from, s.to = []Protocol{Transferred}, from, to
-	return probe(ctx, vectors, merged, s)
+	scores, err := probe(ctx, vectors, merged, s)
+	if err == nil {
+		scores.explainTransfer(from, to)
+	}
+	return scores, err
+}
+
+func (s *Scores) explainTransfer(from, to string) {
+	sheet := s.Sheets[0]
+	guess := sheet.Row(MeanControl).Targets
+	var failed []string
+	for i, target := range s.Targets {
+		metric := R2
+		if target.isClass() {
+			metric = Accuracy
+		}
+		if score := sheet.Rows[0].Targets[i].Value(metric); score <= 0 || guess != nil && score <= guess[i].Value(metric) {
+			failed = append(failed, target.Name)
+		}
+	}
+	if failed != nil {
+		s.note("What the probe (%s) learnt in %s does not carry over to %s for %s: it does no better than one guess for every %s. "+
+			"Vectors are comparable between cities only through inputs that the cities share.", sheet.Model, from, to, strings.Join(failed, ", "), s.Level)
+	}
+	if guess != nil {
+		s.note("The controls are fitted in %s too. R² is 0 for the mean of %s itself, so theirs fall below 0 where the cities differ.", from, to)
+	}
 }
 
 func belongs(id, city string) bool { return strings.HasPrefix(id, city+"/") }

@@ -3,14 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
-	"github.com/cityvec/cityvec/progress"
 )
 
 type embedFlags struct {
@@ -32,7 +31,7 @@ func embedCommand() *cobra.Command {
 			".npy, .parquet, .geoparquet, .geojson, or .cityvec, which keeps the whole model.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			vectors, err := flags.run(notingOnce(cmd.Context()), args[0])
+			vectors, err := flags.run(cmd.Context(), args[0])
 			if err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %d %ss × %d by %s\n", flags.out, vectors.Rows, vectors.Level, vectors.Cols, flags.method)
 			}
@@ -55,6 +54,7 @@ func embedCommand() *cobra.Command {
 }
 
 func (f embedFlags) run(ctx context.Context, cityName string) (*embedding.Embedding, error) {
+	ctx, note := store.NotingOnce(ctx)
 	city, err := datasets.Load(ctx, cityName)
 	if err != nil {
 		return nil, err
@@ -77,11 +77,9 @@ func (f embedFlags) run(ctx context.Context, cityName string) (*embedding.Embedd
 		return nil, err
 	}
 	if city.Synthetic {
-		progress.Report(ctx, progress.Event{Note: city.Name + " is synthetic data"})
+		note(city.Name + " is synthetic data")
 	}
-	for _, note := range vectors.Provenance.Notes { // a stored result reports none by itself
-		progress.Report(ctx, progress.Event{Note: note})
-	}
+	note(vectors.Provenance.Notes...)
 	return vectors, vectors.Save(f.out, embedding.Shapes(city))
 }
 
@@ -99,14 +97,4 @@ func (f embedFlags) checkOutput(city *datasets.City, trainedAt datasets.Level) e
 		return fmt.Errorf("--level %s with --method %s: %w", f.level, f.method, err)
 	}
 	return nil
-}
-
-// notingOnce passes each note on only the first time that it is reported.
-func notingOnce(ctx context.Context) context.Context {
-	var seen sync.Map
-	return progress.WithHook(ctx, func(e progress.Event) {
-		if _, repeated := seen.LoadOrStore(e.Note, true); e.Note == "" || !repeated {
-			progress.Report(ctx, e)
-		}
-	})
 }

@@ -18,7 +18,7 @@ import (
 
 type probeFlags struct {
 	protocol, model, targets, districts string
-	seed                                uint32
+	seed                                uint64
 	json, noControls                    bool
 }
 
@@ -42,7 +42,7 @@ func init() {
 	set.StringVar(&flags.model, "model", "", "replaces the protocol's model: least-squares, forest, ridge, plain-ridge or kriging")
 	set.StringVar(&flags.targets, "targets", "", "a table of labels by id, in place of the city's")
 	set.StringVar(&flags.districts, "districts", "", "score districts, whose labels are the sum or the mean of their members'")
-	set.Uint32Var(&flags.seed, "seed", 0, "draws other folds")
+	set.Uint64Var(&flags.seed, "seed", 0, "draws other folds")
 	set.BoolVar(&flags.noControls, "no-controls", false, "score the vectors alone")
 	set.BoolVar(&flags.json, "json", false, "print JSON, whose r2 maps each target to its score under the first protocol")
 	root.AddCommand(probe)

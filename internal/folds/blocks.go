@@ -13,7 +13,7 @@ import (
 )
 
 // Blocks divides a map into at most count compact blocks by k-means, and returns each point's block.
-func Blocks(ctx context.Context, points []orb.Point, count int, seed uint32) ([]int, error) {
+func Blocks(ctx context.Context, points []orb.Point, count int, seed uint64) ([]int, error) {
 	clusters, err := kmeans.Fit(ctx, kilometres(points), min(count, len(points)), 3, seed)
 	return clusters.Labels, err
 }

@@ -13,7 +13,7 @@ import (
 type Fold struct{ Train, Test []int }
 
 // Splits is ShuffleSplit: count independent draws of a share of the units.
-func Splits(units []int, count int, share float64, seed uint32) []Fold {
+func Splits(units []int, count int, share float64, seed uint64) []Fold {
 	random, tested := stats.NewRandom(seed), int(math.Ceil(share*float64(len(units))))
 	splits := make([]Fold, count)
 	for i := range splits {
@@ -23,7 +23,7 @@ func Splits(units []int, count int, share float64, seed uint32) []Fold {
 }
 
 // Shuffled is KFold with shuffling.
-func Shuffled(units []int, count int, seed uint32) []Fold {
+func Shuffled(units []int, count int, seed uint64) []Fold {
 	return Consecutive(lists.Take(units, stats.NewRandom(seed).Permutation(len(units))), count)
 }
 

@@ -33,7 +33,7 @@ type Clusters struct {
 }
 
 // Fit returns the best of several runs. k is at most the number of rows.
-func Fit(ctx context.Context, x *mat.Dense, k, restarts int, seed uint32) (Clusters, error) {
+func Fit(ctx context.Context, x *mat.Dense, k, restarts int, seed uint64) (Clusters, error) {
 	all := centred(x)
 	limit := max(sampleRows, k)
 	sample := points{stats.Spread(all.rows, limit), stats.Spread(all.norms, limit)}

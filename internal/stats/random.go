@@ -12,10 +12,14 @@ import (
 // that scikit-learn makes from the same seed.
 type Random struct{ source *prng.MT19937 }
 
-// NewRandom is RandomState(seed).
-func NewRandom(seed uint32) Random {
+// NewRandom is RandomState(seed). NumPy takes a seed past 32 bits as the list of its two halves.
+func NewRandom(seed uint64) Random {
 	source := prng.NewMT19937()
-	source.Seed(uint64(seed))
+	if high := uint32(seed >> 32); high == 0 {
+		source.Seed(seed)
+	} else {
+		source.SeedFromKeys([]uint32{uint32(seed), high})
+	}
 	return Random{source}
 }
 

@@ -87,3 +87,14 @@ func TestMarginOfAMeanIsStudents(t *testing.T) {
 	want := 2.776445105 * stat.StdDev(values, nil) / math.Sqrt(5)
 	testkit.Close(t, "from units, and from seeds", []float64{stats.Margin(leftOut, []float64{1}), stats.Margin([]float64{2, 2}, values)}, []float64{want, want}, 1e-7)
 }
+
+func TestSeedsOfAnySizeDrawAsNumPyDoes(t *testing.T) {
+	for seed, want := range map[uint64][]int{
+		7:         {2, 5, 0, 6, 3, 1, 4, 7}, // RandomState(7).permutation(8)
+		5<<32 | 7: {6, 3, 0, 2, 1, 7, 5, 4}, // RandomState([7, 5]).permutation(8)
+	} {
+		if got := stats.NewRandom(seed).Permutation(8); !slices.Equal(got, want) {
+			t.Errorf("seed %d gives %v", seed, got)
+		}
+	}
+}

@@ -18,7 +18,6 @@ require (
 	github.com/nlpodyssey/gopickle v0.2.0
 	github.com/parquet-go/parquet-go v0.34.1
 	github.com/paulmach/orb v0.14.0
-	github.com/peterstace/simplefeatures v0.50.0
 	github.com/spf13/cobra v1.10.2
 	github.com/wroge/wgs84 v1.1.7
 	github.com/xuri/excelize/v2 v2.11.1

@@ -92,8 +92,8 @@ func FuzzFolder(f *testing.F) {
 	f.Add(uint8(8), "id,wkt\nd,\"POLYGON ((-87.7 41.8,-87.6 41.8,-87.6 41.9,-87.7 41.8))\"\n")
 	f.Fuzz(func(t *testing.T, file uint8, content string) {
 		name := names[int(file)%len(names)]
-		if name == settingsFile && strings.ContainsAny(content, `/\`) {
-			t.Skip("it could name files outside the folder")
+		if name == settingsFile { // which must not name files outside the folder
+			content = strings.NewReplacer("/", "_", `\`, "_").Replace(content)
 		}
 		city, err := Load(t.Context(), folderOf(t, town, contents{name: content}))
 		if err != nil {

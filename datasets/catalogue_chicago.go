@@ -115,19 +115,19 @@ func (u *upstream) healthLabels(targets labels, path string) {
 // commutingLinks unites the splits of a list of home and work tracts, which come without weights.
 // They are numbered by the rows of another table, which covers more than the county.
 func (u *upstream) commutingLinks(regions *idSet, order string, splits []string) Links {
-	var rows []int
-	u.rows(order, func(row record) { rows = append(rows, int(regions.row(row.Cell(0)))) })
-	links, seen := Links{IDs: regions.ids}, map[[2]int]bool{}
+	var rows []int32
+	u.rows(order, func(row record) { rows = append(rows, regions.row(row.Cell(0))) })
+	links, seen := Links{IDs: regions.ids}, map[[2]int32]bool{}
 	for _, path := range splits {
 		pairs, err := pickle.Array(path)
 		if u.fail(err); u.err != nil {
 			break
 		}
 		for k := range pairs.Cols {
-			pair := [2]int{rows[int(pairs.At(0, k))], rows[int(pairs.At(1, k))]}
+			pair := [2]int32{rows[int(pairs.At(0, k))], rows[int(pairs.At(1, k))]}
 			if min(pair[0], pair[1]) >= 0 && !seen[pair] {
 				seen[pair] = true
-				links.link(pair[0], pair[1], 1)
+				links.add(pair[0], pair[1], 1)
 			}
 		}
 	}

@@ -78,7 +78,7 @@ func readStateFlows(flows *Links, regions *idSet, path string) error {
 			if err != nil {
 				return err
 			}
-			flows.link(int(from), int(to), commuters)
+			flows.add(from, to, commuters)
 		}
 		row, err = rows.Read()
 	}

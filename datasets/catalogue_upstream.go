@@ -144,12 +144,8 @@ func nonZero(array npy.Array, visit func(row, col int, value float64)) {
 // flowMatrix reads flows from the rows of an array to its columns.
 func (u *upstream) flowMatrix(path string, ids []string) Links {
 	flows := Links{IDs: ids}
-	nonZero(u.array(path, ids, len(ids)), func(from, to int, weight float64) { flows.link(from, to, weight) })
+	nonZero(u.array(path, ids, len(ids)), func(from, to int, weight float64) { flows.add(int32(from), int32(to), weight) })
 	return flows
-}
-
-func (l *Links) link(from, to int, weight float64) {
-	l.From, l.To, l.Weight = append(l.From, int32(from)), append(l.To, int32(to)), append(l.Weight, float32(weight))
 }
 
 // labels builds a table by id, in which what is never set is missing.

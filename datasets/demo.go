@@ -87,8 +87,7 @@ func (d *demo) addFlows() {
 				}
 				dx, dy := goal.at[0]-origin.at[0], goal.at[1]-origin.at[1]
 				if trips := d.count(48 * math.Exp(pull) / (1 + dx*dx + dy*dy)); trips > 0 {
-					d.Flows.From, d.Flows.To = append(d.Flows.From, int32(from)), append(d.Flows.To, int32(goal.region))
-					d.Flows.Weight = append(d.Flows.Weight, float32(trips))
+					d.Flows.add(int32(from), int32(goal.region), float64(trips))
 				}
 			}
 		}

@@ -26,11 +26,13 @@ func NewLinks(records ...Link) Links {
 		return codes[id]
 	}
 	for _, r := range records {
-		links.From = append(links.From, code(r.From))
-		links.To = append(links.To, code(r.To))
-		links.Weight = append(links.Weight, float32(r.Weight))
+		links.add(code(r.From), code(r.To), r.Weight)
 	}
 	return links
+}
+
+func (l *Links) add(from, to int32, weight float64) {
+	l.From, l.To, l.Weight = append(l.From, from), append(l.To, to), append(l.Weight, float32(weight))
 }
 
 // Len returns the number of records.

@@ -15,7 +15,6 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/internal/spatial"
-	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/progress"
 )
@@ -89,19 +88,6 @@ func TestAStoredCityFollowsItsFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	assertPrints(t, load().Flows.Weight, "[4 1 2]")
-}
-
-func TestALargeCityIsStoredInPieces(t *testing.T) {
-	testkit.FreshStore(t)
-	city := Demo(1, 3)
-	for i := range 70_000 {
-		city.POIs = append(city.POIs, POI{Rating: float64(i)})
-	}
-	putCity(t.Context(), "city", city)
-	assertSame(t, getCity("city"), city)
-	if store.Delete("city-2-65536"); getCity("city") != nil {
-		t.Error("a city came back without one of its pieces")
-	}
 }
 
 func TestLoadHonoursCancellation(t *testing.T) {

@@ -3,6 +3,7 @@ package datasets
 import (
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
 
@@ -54,12 +55,22 @@ func newFinder(areas []Area) finder {
 	return finder{spatial.NewLocator(each(order, func(row *int) orb.MultiPolygon { return areas[*row].Shape })), order}
 }
 
-func (f finder) rows(points []orb.Point) []int {
-	rows := f.locator.LocateAll(points)
-	for i, rank := range rows {
-		if rank >= 0 {
-			rows[i] = f.order[rank]
-		}
+// row returns the area that gets a point, or -1.
+func (f finder) row(at orb.Point) int {
+	if rank := f.locator.Locate(at); rank >= 0 {
+		return f.order[rank]
 	}
+	return -1
+}
+
+func (f finder) covers(at orb.Point) bool { return f.row(at) >= 0 }
+
+func (f finder) rows(points []orb.Point) []int {
+	rows := make([]int, len(points))
+	parallel.Chunks(len(points), 4096, func(from, to int) {
+		for i := from; i < to; i++ {
+			rows[i] = f.row(points[i])
+		}
+	})
 	return rows
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/crs"
 	"github.com/cityvec/cityvec/internal/geofile"
+	"github.com/cityvec/cityvec/internal/table"
 )
 
 // The sets of roles by which a table can place its rows.
@@ -141,7 +142,7 @@ type spots struct {
 
 func (p placer) spot(at orb.Point) {
 	spots := &p.ledger.spots
-	if spots.points = push(spots.points, at); spots.blame == nil {
+	if spots.points = table.Append(p.rows, spots.points, at); spots.blame == nil {
 		first := p.rows.Fault(max(p.lon, p.wkt), errors.New(""))
 		spots.blame = func(cause error) error { return fmt.Errorf("%s%w", first.Error(), cause) }
 	}
@@ -182,8 +183,6 @@ func (c *City) extent(regions func() finder) func(orb.Point) bool {
 	}
 	return nil
 }
-
-func (f finder) covers(at orb.Point) bool { return f.locator.Locate(at) >= 0 }
 
 func checkInside(points []orb.Point, inside func(orb.Point) bool) error {
 	asGiven, swapped := 0, 0

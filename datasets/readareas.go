@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/internal/table"
 )
 
 // areas reads regions or districts, in order of id. If they are the boundary of a grid, it returns
@@ -37,7 +39,7 @@ func (s *sheet) areas() (areas []Area, boundary []string) {
 				continue
 			}
 		}
-		areas = append(areas, area)
+		areas = table.Append(s.rows, areas, area)
 	}
 	slices.SortFunc(areas, func(a, b Area) int { return strings.Compare(a.ID, b.ID) })
 	if !s.gridded() || s.fault() != nil {

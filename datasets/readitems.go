@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/internal/table"
 )
 
 // anchor places a photo or an item: by a residence, by a region, or else by a position.
@@ -151,7 +153,7 @@ func (s *sheet) readItems() (items []Item) {
 			item.Count, kept = s.amount(count, "count")
 		}
 		if kept {
-			items = push(items, item)
+			items = table.Append(s.rows, items, item)
 		}
 	}
 	return items

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/internal/table"
 )
 
 // The sets of roles by which a table can give the two ends of a link.
@@ -35,16 +37,8 @@ func (s *sheet) links() Links {
 	return links
 }
 
-func (l *Links) add(from, to int32, weight float64) {
-	l.From, l.To, l.Weight = push(l.From, from), push(l.To, to), push(l.Weight, float32(weight))
-}
-
-// push is append that doubles, where append itself would copy millions of records five times over.
-func push[T any](items []T, item T) []T {
-	if len(items) == cap(items) {
-		items = slices.Grow(items, len(items))
-	}
-	return append(items, item)
+func (s *sheet) link(l *Links, from, to int32, weight float64) {
+	l.From, l.To, l.Weight = table.Append(s.rows, l.From, from), table.Append(s.rows, l.To, to), table.Append(s.rows, l.Weight, float32(weight))
 }
 
 func (s *sheet) pairs(links *Links) {
@@ -62,7 +56,7 @@ func (s *sheet) pairs(links *Links) {
 		}
 		if b := join(to); b >= 0 {
 			if w, kept := s.amount(weight, "weight"); kept {
-				links.add(a, b, w)
+				s.link(links, a, b, w)
 			}
 		}
 	}
@@ -102,7 +96,7 @@ func (s *sheet) trips(links *Links) {
 		rows := s.regionsOnMap().rows(ends)
 		for i, w := range weights {
 			if a, b := rows[2*i], rows[2*i+1]; a >= 0 && b >= 0 {
-				links.add(int32(a), int32(b), w)
+				s.link(links, int32(a), int32(b), w)
 			} else {
 				s.dropAt("it starts or ends outside all regions", lines[i])
 			}
@@ -165,7 +159,7 @@ func (s *sheet) matrix(links *Links) {
 			case to < 0:
 				s.unknown(first+i, names[i], regions, s.DropUnknown)
 			default:
-				links.add(from, to, weight)
+				s.link(links, from, to, weight)
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/exif"
 	"github.com/cityvec/cityvec/internal/parallel"
+	"github.com/cityvec/cityvec/internal/table"
 )
 
 func (s *sheet) readPhotos() (photos []Photo) {
@@ -49,7 +50,7 @@ func (s *sheet) readPhotos() (photos []Photo) {
 			s.drop("it has no path or features")
 			continue
 		}
-		photos = push(photos, photo)
+		photos = table.Append(s.rows, photos, photo)
 	}
 	return photos
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/paulmach/orb"
+
+	"github.com/cityvec/cityvec/internal/table"
 )
 
 func (s *sheet) residences() (homes []Residence, values Table) {
@@ -16,7 +18,7 @@ func (s *sheet) residences() (homes []Residence, values Table) {
 	features, labels := s.numberedFeatures(), s.labels(false)
 	for seen := map[string]int{}; s.next(); {
 		if at, placed := place.point(); placed {
-			homes = push(homes, Residence{s.newID(id, seen), at, s.rows.Text(text), features.read()})
+			homes = table.Append(s.rows, homes, Residence{s.newID(id, seen), at, s.rows.Text(text), features.read()})
 			labels.read()
 		}
 	}
@@ -46,7 +48,7 @@ func (s *sheet) readPOIs() (pois []POI) {
 		if poi.ID != "" {
 			s.once(id, poi.ID, seen)
 		}
-		pois = push(pois, poi)
+		pois = table.Append(s.rows, pois, poi)
 	}
 	return pois
 }
@@ -124,7 +126,7 @@ func (s *sheet) readReviews() (reviews []placedReview) {
 			review.categories = categories.read()
 		}
 		if kept {
-			reviews = push(reviews, review)
+			reviews = table.Append(s.rows, reviews, review)
 		}
 	}
 	return reviews
@@ -160,7 +162,7 @@ func (s *sheet) counts() (counts []Count) {
 			s.drop("its category is blank")
 		} else if row >= 0 {
 			if n, kept := s.amount(count, "count"); kept {
-				counts = push(counts, Count{regions.ids[row], name, n})
+				counts = table.Append(s.rows, counts, Count{regions.ids[row], name, n})
 			}
 		}
 	}
@@ -178,7 +180,7 @@ func (s *sheet) wideCounts(id int) (counts []Count) {
 		for _, column := range columns {
 			if n := s.rows.Number(column); row >= 0 && n != 0 && !math.IsNaN(n) {
 				s.rows.Fail(column, checkAmount("count", n))
-				counts = push(counts, Count{regions.ids[row], s.rows.Columns[column], n})
+				counts = table.Append(s.rows, counts, Count{regions.ids[row], s.rows.Columns[column], n})
 			}
 		}
 	}

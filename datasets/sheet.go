@@ -196,7 +196,8 @@ const offGrid = "it names an area of the boundary, and cannot be shared among th
 // join returns the row of the id that a column names. If there is none it returns -1, having
 // dropped the current row or failed.
 func (s *sheet) join(column int, known *idSet) int32 {
-	if row := known.row(s.rows.Cell(column)); row >= 0 && s.rows.Cell(column) != "" {
+	cell := s.rows.Cell(column)
+	if row := known.row(cell); row >= 0 && cell != "" {
 		return row
 	}
 	id := s.id(column)

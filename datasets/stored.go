@@ -3,75 +3,86 @@ package datasets
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/store"
 )
 
-// A city is stored as a head and, for its long lists, pieces. Encoding a country in one go takes
+// A city is stored as a head and, for its lists, pieces. Encoding a country in one go takes
 // several times its size in memory, and only one core.
 type storedHead struct {
 	City
-	Lengths []int // of the lists that are stored in pieces; 0 for one that is in the head
+	Lengths []int // of its lists, which are empty here
 }
 
-// list is one of a city's slices.
-type list interface {
-	pieceSize() int
-	length() int
-	reset(length int)
-	put(ctx context.Context, key store.Key, from, to int)
-	get(key store.Key, from, to int) bool
+// storedList is one of a city's slices.
+type storedList struct {
+	length, pieceSize int
+	reset             func(length int)
+	pack              func(p *packer, from, to int)
 }
 
-type listOf[T any] struct {
-	items *[]T
-	piece int
+func recordList[T any](items *[]T, record func(*packer, *T)) storedList {
+	return listOf(items, 1<<15, func(p *packer, piece []T) { packEach(p, piece, record) })
 }
 
-func (c *City) lists() []list {
-	const records, numbers = 1 << 15, 1 << 21
-	return []list{
-		listOf[Area]{&c.Regions, records}, listOf[Residence]{&c.Residences, records}, listOf[POI]{&c.POIs, 2 * records},
-		listOf[Count]{&c.POICounts, 4 * records}, listOf[Photo]{&c.Photos, records},
-		listOf[int32]{&c.Flows.From, numbers}, listOf[int32]{&c.Flows.To, numbers}, listOf[float32]{&c.Flows.Weight, numbers},
+func listOf[T any](items *[]T, pieceSize int, pack func(*packer, []T)) storedList {
+	return storedList{len(*items), pieceSize,
+		func(length int) { *items = makeList[T](length) },
+		func(p *packer, from, to int) { pack(p, (*items)[from:to]) }}
+}
+
+func (c *City) lists() []storedList {
+	all := append(c.Flows.lists(), recordList(&c.Regions, (*packer).area), recordList(&c.Districts, (*packer).area),
+		recordList(&c.Residences, (*packer).residence), recordList(&c.POIs, (*packer).poi),
+		recordList(&c.POICounts, (*packer).count), recordList(&c.Photos, (*packer).photo))
+	for i := range c.PointLayers {
+		all = append(all, recordList(&c.PointLayers[i].Items, (*packer).item))
 	}
+	for i := range c.LinkLayers {
+		all = append(all, c.LinkLayers[i].lists()...)
+	}
+	return all
 }
 
-func (l listOf[T]) pieceSize() int   { return l.piece }
-func (l listOf[T]) length() int      { return len(*l.items) }
-func (l listOf[T]) reset(length int) { *l.items = make([]T, length) }
-
-func (l listOf[T]) put(ctx context.Context, key store.Key, from, to int) {
-	store.Put(ctx, key, (*l.items)[from:to])
-}
-
-func (l listOf[T]) get(key store.Key, from, to int) bool {
-	piece, _ := store.Get[[]T](key)
-	return copy((*l.items)[from:to], piece) == to-from
+func (l *Links) lists() []storedList {
+	const piece = 1 << 20
+	return []storedList{listOf(&l.From, piece, packValues), listOf(&l.To, piece, packValues), listOf(&l.Weight, piece, packValues)}
 }
 
 // eachPiece works on all cores.
-func (c *City) eachPiece(key store.Key, lengths []int, work func(l list, key store.Key, from, to int)) {
-	for i, l := range c.lists() {
-		parallel.Chunks(lengths[i], l.pieceSize(), func(from, to int) { work(l, store.Key(fmt.Sprint(key, "-", i, "-", from)), from, to) })
+func (c *City) eachPiece(key store.Key, work func(key store.Key, pack func(*packer))) {
+	var pieces []func()
+	for i, list := range c.lists() {
+		for from := 0; from < list.length; from += list.pieceSize {
+			pieces = append(pieces, func() {
+				work(store.Key(fmt.Sprint(key, "-", i, "-", from)), func(p *packer) { list.pack(p, from, min(list.length, from+list.pieceSize)) })
+			})
+		}
 	}
+	parallel.Do(pieces...)
 }
 
 func putCity(ctx context.Context, key store.Key, city *City) {
-	head := storedHead{*city, make([]int, len(city.lists()))}
-	for i, l := range head.lists() {
-		if l.length() > l.pieceSize() {
-			head.Lengths[i] = l.length()
-			l.reset(0)
-		}
-	}
-	city.eachPiece(key, head.Lengths, func(l list, key store.Key, from, to int) {
+	packers := sync.Pool{New: func() any { return new(packer) }}
+	city.eachPiece(key, func(key store.Key, pack func(*packer)) {
 		if ctx.Err() == nil {
-			l.put(ctx, key, from, to)
+			p := packers.Get().(*packer)
+			defer packers.Put(p)
+			p.Numbers, p.written = p.Numbers[:0], p.written[:0]
+			pack(p)
+			store.Put(ctx, key, packed{p.Numbers, string(p.written)})
 		}
 	})
+	head := storedHead{City: *city}
+	head.PointLayers, head.LinkLayers = slices.Clone(city.PointLayers), slices.Clone(city.LinkLayers)
+	for _, list := range head.lists() {
+		head.Lengths = append(head.Lengths, list.length)
+		list.reset(0)
+	}
 	store.Put(ctx, key, head)
 }
 
@@ -81,14 +92,14 @@ func getCity(key store.Key) *City {
 	if !found {
 		return nil
 	}
-	for i, l := range head.lists() {
-		if head.Lengths[i] > 0 {
-			l.reset(head.Lengths[i])
-		}
+	for i, list := range head.lists() {
+		list.reset(head.Lengths[i])
 	}
 	var lost atomic.Bool
-	head.eachPiece(key, head.Lengths, func(l list, key store.Key, from, to int) {
-		if !lost.Load() && !l.get(key, from, to) {
+	head.eachPiece(key, func(key store.Key, unpack func(*packer)) {
+		if piece, found := store.Get[packed](key); found {
+			unpack(&packer{packed: piece, unpacking: true})
+		} else {
 			lost.Store(true)
 		}
 	})
@@ -96,4 +107,12 @@ func getCity(key store.Key) *City {
 		return nil
 	}
 	return &head.City
+}
+
+// makeList leaves an empty list nil, as it is in a city that was just read.
+func makeList[T any](length int) []T {
+	if length == 0 {
+		return nil
+	}
+	return make([]T, length)
 }

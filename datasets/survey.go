@@ -6,6 +6,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
 
@@ -48,6 +49,20 @@ func (c *City) survey() Report {
 	s.Coverage.IDs = each(areas, areaID)
 	s.whole(layerRegions, len(c.Regions))
 	s.whole(layerDistricts, len(c.Districts))
+	var islands []int
+	var overlaps [][2]int
+	parallel.Do(func() { s.layers(c) }, func() { islands, overlaps = s.locator.Isolated(), s.overlaps(areas) })
+	if len(areas) > 1 {
+		s.Islands = pick(s.Coverage.IDs, islands)
+	}
+	if len(overlaps) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("areas overlap, such as %s and %s: a point in several counts for the lowest id",
+			areas[overlaps[0][0]].ID, areas[overlaps[0][1]].ID))
+	}
+	return s.Report
+}
+
+func (s *surveyor) layers(c *City) {
 	s.pointLayers(c)
 	s.links(layerFlows, c.Flows)
 	for _, layer := range c.LinkLayers {
@@ -59,11 +74,6 @@ func (c *City) survey() Report {
 	} else {
 		s.whole(layerTargets, len(c.Targets.IDs))
 	}
-	if len(areas) > 1 {
-		s.Islands = pick(s.Coverage.IDs, s.locator.Isolated())
-	}
-	s.findOverlaps(areas)
-	return s.Report
 }
 
 func (s *surveyor) pointLayers(c *City) {
@@ -102,18 +112,21 @@ func (s *surveyor) placed(name string, n int, record func(i int) (at orb.Point, 
 	if n == 0 {
 		return
 	}
-	points := make([]orb.Point, n)
-	for i := range points {
-		points[i], _, _ = record(i)
-	}
-	layer, amounts := LayerReport{Name: name, Read: n}, make([]float64, len(s.Coverage.IDs))
-	for i, row := range s.rows(points) {
-		_, region, amount := record(i)
-		if region != "" {
-			row = int(s.regions.row(region))
+	rows, weights := make([]int32, n), make([]float64, n)
+	parallel.Chunks(n, 4096, func(from, to int) {
+		for i := from; i < to; i++ {
+			at, region, amount := record(i)
+			if weights[i] = amount; region != "" {
+				rows[i] = s.regions.row(region)
+			} else {
+				rows[i] = int32(s.row(at))
+			}
 		}
+	})
+	layer, amounts := LayerReport{Name: name, Read: n}, make([]float64, len(s.Coverage.IDs))
+	for i, row := range rows {
 		if row >= 0 {
-			amounts[row] += amount
+			amounts[row] += weights[i]
 		} else if len(amounts) > 0 {
 			layer.Outside++
 		}
@@ -143,13 +156,6 @@ func (s *surveyor) findEmpty() {
 		if !slices.ContainsFunc(s.Coverage.Columns, func(c Column) bool { return c.Values[row] > 0 }) {
 			s.Empty = append(s.Empty, id)
 		}
-	}
-}
-
-func (s *surveyor) findOverlaps(areas []Area) {
-	if pairs := s.overlaps(areas); len(pairs) > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("areas overlap, such as %s and %s: a point in several counts for the lowest id",
-			areas[pairs[0][0]].ID, areas[pairs[0][1]].ID))
 	}
 }
 

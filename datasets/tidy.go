@@ -103,25 +103,31 @@ func (t *tidier) residences() error {
 
 func (t *tidier) pois() error {
 	var width featureWidth
+	reviewed := false
 	for i := range t.POIs {
 		poi := &t.POIs[i]
-		err := cmp.Or(checkPoint(poi.Point), checkAmount("rating", poi.Rating))
-		if poi.Region != "" {
-			err = cmp.Or(err, t.regionIDs.check(poi.Region))
-		}
-		for _, review := range poi.Reviews {
-			err = cmp.Or(err, checkStars(review.Rating), width.check(review.Features))
-		}
-		if err != nil {
+		if err := t.checkPOI(poi, &width); err != nil {
 			return fmt.Errorf("POI %d (%q): %w", i, cmp.Or(poi.ID, poi.Name), err)
 		}
+		reviewed = reviewed || len(poi.Reviews) > 1
 	}
-	t.POIs = sortedByPlace(revised(t.POIs, func(poi *POI) bool {
-		was := poi.Reviews
-		poi.Reviews = sorted(was, compareReviews)
-		return !same(was, poi.Reviews)
-	}), func(poi *POI) float64 { return poi.Point[0] }, comparePOIs)
+	if reviewed {
+		t.POIs = revised(t.POIs, func(poi *POI) bool {
+			was := poi.Reviews
+			poi.Reviews = sorted(was, compareReviews)
+			return !same(was, poi.Reviews)
+		})
+	}
+	t.POIs = sortedByPlace(t.POIs, func(poi *POI) float64 { return poi.Point[0] }, comparePOIs)
 	return nil
+}
+
+func (t *tidier) checkPOI(poi *POI, width *featureWidth) error {
+	err := cmp.Or(checkPoint(poi.Point), checkAmount("rating", poi.Rating), t.regionIDs.checkIfSet(poi.Region))
+	for _, review := range poi.Reviews {
+		err = cmp.Or(err, checkStars(review.Rating), width.check(review.Features))
+	}
+	return err
 }
 
 func (t *tidier) counts() error {

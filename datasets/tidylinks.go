@@ -57,7 +57,7 @@ func unpack(ids []string, start []int, packed []uint64) Links {
 				sum += float64(math.Float32frombits(uint32(row[0])))
 			}
 			if sum > 0 {
-				l.From, l.To, l.Weight = append(l.From, int32(from)), append(l.To, int32(to)), append(l.Weight, float32(sum))
+				l.add(int32(from), int32(to), sum)
 			}
 		}
 	}

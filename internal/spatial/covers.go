@@ -19,6 +19,13 @@ type part struct {
 // between them.
 type edge struct{ low, high orb.Point }
 
+func between(a, b orb.Point) edge {
+	if b[1] < a[1] {
+		return edge{b, a}
+	}
+	return edge{a, b}
+}
+
 func (p *part) edges() iter.Seq[edge] {
 	return func(yield func(edge) bool) {
 		for _, ring := range p.rings {
@@ -27,10 +34,7 @@ func (p *part) edges() iter.Seq[edge] {
 				if i+1 < len(ring) {
 					b = ring[i+1]
 				}
-				if b[1] < a[1] {
-					a, b = b, a
-				}
-				if !yield(edge{a, b}) {
+				if !yield(between(a, b)) {
 					return
 				}
 			}
@@ -71,9 +75,12 @@ func (p *part) covers(at orb.Point) bool {
 		}
 		return inside
 	}
-	for e := range p.edges() {
-		if e.spans(at) && e.holds(at, &inside) {
-			return true
+	for _, ring := range p.rings {
+		for i, before := 0, len(ring)-1; i < len(ring); i, before = i+1, i {
+			a, b := ring[before][1], ring[i][1]
+			if (a <= at[1] || b <= at[1]) && (a >= at[1] || b >= at[1]) && between(ring[before], ring[i]).holds(at, &inside) {
+				return true
+			}
 		}
 	}
 	return inside

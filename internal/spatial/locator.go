@@ -2,7 +2,6 @@ package spatial
 
 import (
 	"github.com/paulmach/orb"
-	"github.com/peterstace/simplefeatures/rtree"
 
 	"github.com/cityvec/cityvec/internal/parallel"
 )
@@ -13,12 +12,12 @@ import (
 type Locator struct {
 	shapes []orb.MultiPolygon
 	parts  []part // in the order of their shapes
-	tree   *rtree.RTree
+	tree   *boxTree
 }
 
 // NewLocator indexes shapes, which must not change afterwards.
 func NewLocator(shapes []orb.MultiPolygon) *Locator {
-	l := &Locator{shapes: shapes}
+	l := &Locator{shapes: shapes, parts: make([]part, 0, len(shapes))}
 	for i, shape := range shapes {
 		for _, polygon := range shape {
 			if len(polygon) > 0 && len(polygon[0]) > 0 {
@@ -26,41 +25,28 @@ func NewLocator(shapes []orb.MultiPolygon) *Locator {
 			}
 		}
 	}
-	boxes := make([]rtree.BulkItem, len(l.parts))
+	boxes := make([]indexedBox, len(l.parts))
 	parallel.Chunks(len(l.parts), 256, func(from, to int) {
 		for i := from; i < to; i++ {
 			b := l.parts[i].rings[0].Bound()
 			l.parts[i].cutIntoBands(b)
-			boxes[i] = rtree.BulkItem{Box: rtree.Box{MinX: b.Min[0], MinY: b.Min[1], MaxX: b.Max[0], MaxY: b.Max[1]}, RecordID: i}
+			boxes[i] = indexedBox{b, i}
 		}
 	})
-	l.tree = rtree.BulkLoad(boxes)
+	l.tree = newBoxTree(boxes)
 	return l
 }
 
 // Locate returns the index of the shape that gets the point, or -1.
 func (l *Locator) Locate(p orb.Point) int { return l.LocateExcept(p, -1) }
 
-// LocateAll locates points on all cores.
-func (l *Locator) LocateAll(points []orb.Point) []int {
-	found := make([]int, len(points))
-	parallel.Chunks(len(points), 4096, func(from, to int) {
-		for i := from; i < to; i++ {
-			found[i] = l.Locate(points[i])
-		}
-	})
-	return found
-}
-
 // LocateExcept is Locate without one of the shapes.
 func (l *Locator) LocateExcept(p orb.Point, except int) int {
 	best := -1
-	// The search fails only when its callback does.
-	_ = l.tree.RangeSearch(rtree.Box{MinX: p[0], MinY: p[1], MaxX: p[0], MaxY: p[1]}, func(i int) error {
+	l.tree.search(p, func(i int) {
 		if part := &l.parts[i]; part.shape != except && (best < 0 || part.shape < best) && part.covers(p) {
 			best = part.shape
 		}
-		return nil
 	})
 	return best
 }

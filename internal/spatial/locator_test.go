@@ -11,6 +11,7 @@ import (
 	"github.com/paulmach/orb/planar"
 	"pgregory.net/rapid"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
 )
 
@@ -42,7 +43,7 @@ func TestLocatorAgreesWithOrb(t *testing.T) {
 		for i := range points {
 			points[i] = orb.Point{4 * rng.Float64(), 4 * rng.Float64()}
 		}
-		for i, got := range NewLocator(shapes).LocateAll(points) {
+		for i, got := range lists.Map(points, NewLocator(shapes).Locate) {
 			if want := slices.IndexFunc(shapes, func(s orb.MultiPolygon) bool { return planar.MultiPolygonContains(s, points[i]) }); got != want {
 				t.Fatalf("%v is in shape %d, want %d", points[i], got, want)
 			}

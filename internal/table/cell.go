@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/cityvec/cityvec/internal/charset"
 	"github.com/cityvec/cityvec/internal/export"
 )
 
@@ -16,8 +17,15 @@ func (r *Reader) Cell(column int) string {
 	if column < 0 || column >= len(r.row.cells) {
 		return ""
 	}
-	return r.unguard(strings.TrimSpace(r.row.cells[column]))
+	cell := r.row.cells[column]
+	if cell == "" || isPlain(cell[0]) && isPlain(cell[len(cell)-1]) {
+		return cell
+	}
+	return r.unguard(strings.TrimSpace(cell))
 }
+
+// isPlain holds for bytes that are neither space nor an apostrophe, nor part of a longer character.
+func isPlain(b byte) bool { return '\'' < b && b < utf8.RuneSelf }
 
 // Name returns a value as text, with accents and spaces in one spelling.
 func (r *Reader) Name(column int) string {
@@ -25,7 +33,7 @@ func (r *Reader) Name(column int) string {
 	for i := range len(cell) {
 		if cell[i] >= utf8.RuneSelf || cell[i] == 0 || cell[i] == '\r' {
 			if !utf8.ValidString(cell) {
-				r.Fail(column, errNotUTF8)
+				r.Fail(column, charset.ErrNotUTF8)
 			}
 			return clean(cell)
 		}

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/cityvec/cityvec/internal/charset"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 const (
@@ -27,7 +30,7 @@ func (r *Reader) findHeader(isHeader func([]string) bool) error {
 			return errTooWide
 		}
 		if cells += max(1, len(next.cells)); width(next.cells) > 0 {
-			r.ahead = append(r.ahead, row{slices.Clone(next.cells), next.at})
+			r.ahead = append(r.ahead, row{lists.Map(next.cells, strings.TrimSpace), next.at})
 		}
 	}
 	if len(r.ahead) == 0 {
@@ -38,7 +41,7 @@ func (r *Reader) findHeader(isHeader func([]string) bool) error {
 	r.ahead = r.ahead[r.Titles+1:]
 	for i, name := range header.cells[:width(header.cells)] {
 		if !utf8.ValidString(name) || strings.Contains(name, "\x00") {
-			return lineError{header.at, errNotUTF8}
+			return lineError{header.at, charset.ErrNotUTF8}
 		}
 		if name = clean(r.unguard(name)); name == "" {
 			name = fmt.Sprintf("%s %d", unnamed, i)

@@ -64,6 +64,9 @@ func parseNumber(cell string, decimal mark) (float64, error) {
 		return math.NaN(), nil
 	}
 	if decimal == point || decimal == likelyPoint || strings.IndexByte(cell, '.') < 0 {
+		if number, isShort := shortDecimal(cell); isShort {
+			return vet(number)
+		}
 		if number, err := strconv.ParseFloat(cell, 64); err == nil {
 			return vet(number)
 		}
@@ -97,6 +100,29 @@ func parseNumber(cell string, decimal mark) (float64, error) {
 		return math.NaN(), ErrNotNumber
 	}
 	return vet(sign * number)
+}
+
+// shortDecimal reads most numbers of a large file with a third of ParseFloat's work. Up to 15
+// digits and their power of ten are both exact, so their quotient is correctly rounded.
+func shortDecimal(cell string) (number float64, isShort bool) {
+	digits, isNegative := strings.CutPrefix(cell, "-")
+	if len(digits) > 15 || digits == "" || digits == "." {
+		return 0, false
+	}
+	whole, decimals := int64(0), -1
+	for i := range len(digits) {
+		if digit := digits[i] - '0'; digit <= 9 {
+			whole = 10*whole + int64(digit)
+		} else if digits[i] == '.' && decimals < 0 {
+			decimals = len(digits) - 1 - i
+		} else {
+			return 0, false
+		}
+	}
+	if isNegative {
+		whole = -whole
+	}
+	return float64(whole) / math.Pow10(max(0, decimals)), true
 }
 
 // vet turns the Census Bureau's codes for missing estimates into NaN.

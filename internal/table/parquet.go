@@ -20,7 +20,7 @@ type columnar struct {
 	writers      []func([]byte, parquet.Value) []byte
 	batch, ready []parquet.Row
 	line         joined
-	at           int
+	at, total    int
 	geo          string // the metadata that makes it GeoParquet
 }
 
@@ -54,7 +54,7 @@ func (r *Reader) openParquet(size int64) (err error) {
 		}
 		r.Columns, c.writers = append(r.Columns, name), append(c.writers, writerFor(leaf.Node.Type()))
 	}
-	c.rows = parquet.NewGenericReader[any](content)
+	c.rows, c.total = parquet.NewGenericReader[any](content), int(content.NumRows())
 	return nil
 }
 
@@ -81,6 +81,8 @@ func (c *columnar) next() (_ row, err error) {
 	c.ready, c.at = c.ready[1:], c.at+1
 	return row{c.line.cells(), c.at}, nil
 }
+
+func (c *columnar) share() float64 { return float64(c.at) / float64(c.total) }
 
 func writerFor(kind parquet.Type) func([]byte, parquet.Value) []byte {
 	if logical := kind.LogicalType(); logical != nil {

@@ -72,6 +72,7 @@ type row struct {
 // source yields rows, and then io.EOF. It may reuse a row's slice, but not its strings.
 type source interface {
 	next() (row, error)
+	share() float64 // about how much of it has been read, or 0 if that is not known
 	io.Closer
 }
 
@@ -160,13 +161,13 @@ func (r *Reader) Next() bool {
 		var err error
 		if len(r.ahead) > 0 {
 			r.row, r.ahead = r.ahead[0], r.ahead[1:]
-		} else if r.row, err = r.source.next(); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			r.err = r.locate(err)
+		} else if r.row, err = r.source.next(); err != nil {
+			if !errors.Is(err, io.EOF) {
+				r.err = r.locate(err)
+			}
 			break
 		}
-		if used := width(r.row.cells); used > 0 || r.Positional() {
+		if used := width(r.row.cells); used > 0 || r.positional() {
 			r.checkWidth(used)
 			return r.err == nil
 		}
@@ -178,13 +179,13 @@ func (r *Reader) checkWidth(used int) {
 	if used > len(r.Columns) {
 		r.Fail(-1, fmt.Errorf("it has %d values, but the header names %d columns: name every column, and put quotes around values that hold the separator", used, len(r.Columns)))
 	} else if len(r.row.cells) < len(r.Columns) && !r.ragged {
-		r.Fail(-1, fmt.Errorf("it starts with %.40q and ends after %d of the %d columns: complete the row, or remove it if it is a note", r.row.cells[0], len(r.row.cells), len(r.Columns)))
+		r.Fail(-1, fmt.Errorf("it starts with %.40q and ends after %d of the %d columns: complete the row, or remove it if it is a note", r.Cell(0), len(r.row.cells), len(r.Columns)))
 	}
 }
 
-// Positional reports whether every row counts, even one with no values, as in an array or a file
+// positional reports whether every row counts, even one with no values, as in an array or a file
 // of shapes.
-func (r *Reader) Positional() bool { return r.shapes != nil || r.IsArray() }
+func (r *Reader) positional() bool { return r.shapes != nil || r.IsArray() }
 
 // width returns the number of cells up to the last that is not blank.
 func width(cells []string) int {
@@ -260,5 +261,7 @@ func (m *inMemory) next() (row, error) {
 	m.done++
 	return row{m.cells(m.done - 1), m.done}, nil
 }
+
+func (m *inMemory) share() float64 { return float64(m.done) / float64(m.rows) }
 
 func (*inMemory) Close() error { return nil }

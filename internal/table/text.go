@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -15,8 +14,6 @@ import (
 
 	"github.com/cityvec/cityvec/internal/charset"
 )
-
-var errNotUTF8 = charset.ErrNotUTF8
 
 // Decode turns text in a declared encoding, UTF-8 if that is blank, into UTF-8. A byte order mark
 // overrules the declaration.
@@ -31,8 +28,10 @@ func Decode(text io.Reader, name string) (io.Reader, error) {
 // delimited is a source of CSV or TSV rows.
 type delimited struct {
 	io.Closer
-	rows  *csv.Reader
+	*records
 	input *guarded
+	raw   *io.LimitedReader // counts down from size
+	size  int64
 }
 
 func (r *Reader) openText(options Options, size int64) error {
@@ -40,7 +39,8 @@ func (r *Reader) openText(options Options, size int64) error {
 	if err != nil {
 		return err
 	}
-	d := &delimited{Closer: file, input: &guarded{text: bufio.NewReaderSize(file, 1<<16), left: expansionLimit(size)}}
+	raw := &io.LimitedReader{R: bufio.NewReaderSize(file, 1<<16), N: size}
+	d := &delimited{Closer: file, input: &guarded{text: raw, left: expansionLimit(size)}, raw: raw, size: size}
 	r.source, r.unit = d, "line"
 	if strings.HasSuffix(strings.ToLower(r.path), ".gz") {
 		if d.input.text, err = gzip.NewReader(d.input.text); err != nil {
@@ -59,22 +59,15 @@ func (r *Reader) openText(options Options, size int64) error {
 		d.input.bareReturns = true
 		returnsToNewlines(sample)
 	}
-	d.rows = newCSV(text, separatorOf(sample))
+	d.records = newRecords(text, separatorOf(sample))
 	if err := r.findHeader(options.IsHeader); err != nil {
 		return err
 	}
-	r.mark = r.decimalMark(options.Decimal, d.rows.Comma)
+	r.mark = r.decimalMark(options.Decimal, d.quoted.Comma)
 	return nil
 }
 
 func expansionLimit(size int64) int64 { return min(maxBytes, max(minExpanded, maxExpansion*size)) }
-
-func newCSV(text io.Reader, separator rune) *csv.Reader {
-	rows := csv.NewReader(text)
-	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord = separator, -1, true
-	rows.TrimLeadingSpace = separator != '\t' // a tab is space too, so empty fields would vanish
-	return rows
-}
 
 // separatorOf picks the separator that cuts the most rows into the same number of fields.
 func separatorOf(sample []byte) rune {
@@ -97,16 +90,10 @@ func separatorOf(sample []byte) rune {
 
 func (d *delimited) next() (row, error) {
 	d.input.inRow = 0
-	cells, err := d.rows.Read()
-	if err == nil {
-		line, _ := d.rows.FieldPos(0)
-		return row{cells, line}, nil
-	}
-	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return row{}, lineError{syntax.StartLine, errors.New(`a quotation mark is out of place: put the whole value in quotes, and write each " inside it twice`)}
-	}
-	return row{}, err
+	return d.records.next()
 }
+
+func (d *delimited) share() float64 { return 1 - float64(d.raw.N)/float64(d.size) }
 
 // guarded enforces the limits on text.
 type guarded struct {

@@ -81,6 +81,8 @@ func (s *sheet) next() (_ row, err error) {
 	return row{cells, s.at}, err
 }
 
+func (*sheet) share() float64 { return 0 }
+
 func (s *sheet) Close() error {
 	if s.rows != nil {
 		_ = s.rows.Close() // nothing was written

@@ -1,0 +1,19 @@
+package table
+
+// Append is append for what is made of r's rows. It makes room for as many as the rest of the file
+// is likely to hold, where append would copy millions of records five times over.
+func Append[T any](r *Reader, items []T, item T) []T {
+	const (
+		sample    = 1 << 15 // enough to judge by
+		margin    = 1.05
+		maxGrowth = 64 // in case the first rows are unlike the rest
+	)
+	if n := len(items); n == cap(items) && n >= sample {
+		growth := 2.0
+		if share := r.source.share(); share > 0 {
+			growth = min(max(margin/share, 1.25), maxGrowth)
+		}
+		items = append(make([]T, 0, int(growth*float64(n))), items...)
+	}
+	return append(items, item)
+}

@@ -5,6 +5,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/gob"
@@ -60,39 +61,54 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Get returns the result stored under key, if there is an undamaged one.
 func Get[T any](key Key) (result T, found bool) {
+	payload, found := GetBytes(key)
+	if !found || gob.NewDecoder(bytes.NewReader(payload)).Decode(&result) != nil {
+		return *new(T), false
+	}
+	return result, true
+}
+
+// GetBytes is Get for what PutBytes stored.
+func GetBytes(key Key) (payload []byte, found bool) {
 	entry, err := os.ReadFile(key.path())
 	end := len(entry) - crc32.Size
 	if err != nil || end < 0 || binary.LittleEndian.Uint32(entry[end:]) != key.checksum(entry[:end]) {
-		return result, false
-	}
-	if gob.NewDecoder(bytes.NewReader(entry[:end])).Decode(&result) != nil {
-		return *new(T), false
+		return nil, false
 	}
 	_ = os.Chtimes(key.path(), time.Time{}, time.Now()) // eviction goes by last use
-	return result, true
+	return entry[:end], true
+}
+
+// Put stores a result. The first failure in a process is reported as a note.
+func Put(ctx context.Context, key Key, result any) {
+	var payload bytes.Buffer
+	if err := gob.NewEncoder(&payload).Encode(result); err != nil {
+		warn(ctx, err)
+		return
+	}
+	PutBytes(ctx, key, payload.Bytes())
+}
+
+// PutBytes is Put for a result that is encoded already.
+func PutBytes(ctx context.Context, key Key, payload []byte) {
+	if err := write(key, payload); err != nil {
+		warn(ctx, err)
+	}
 }
 
 var warnOnce sync.Once
 
-// Put stores a result. The first failure in a process is reported as a note.
-func Put(ctx context.Context, key Key, result any) {
-	if err := write(key, result); err != nil {
-		warnOnce.Do(func() {
-			progress.Report(ctx, progress.Event{Note: fmt.Sprintf("results cannot be stored, so each run will compute them again: %v", err)})
-		})
-	}
+func warn(ctx context.Context, err error) {
+	warnOnce.Do(func() {
+		progress.Report(ctx, progress.Event{Note: fmt.Sprintf("results cannot be stored, so each run will compute them again: %v", err)})
+	})
 }
 
 // Delete removes an entry that is no longer needed, such as a finished run's checkpoint.
 func Delete(key Key) { _ = os.Remove(key.path()) }
 
-func write(key Key, result any) error {
-	var entry bytes.Buffer
-	if err := gob.NewEncoder(&entry).Encode(result); err != nil {
-		return err
-	}
-	entry.Write(binary.LittleEndian.AppendUint32(nil, key.checksum(entry.Bytes())))
-	if err := makeRoom(int64(entry.Len())); err != nil {
+func write(key Key, payload []byte) error {
+	if err := makeRoom(int64(len(payload) + crc32.Size)); err != nil {
 		return err
 	}
 	// No fsync: after a power cut the checksum rejects what did not reach the disk.
@@ -101,11 +117,8 @@ func write(key Key, result any) error {
 		return err
 	}
 	defer os.Remove(partial.Name())
-	if _, err := entry.WriteTo(partial); err != nil {
-		partial.Close()
-		return err
-	}
-	if err := partial.Close(); err != nil {
+	_, err = partial.Write(payload)
+	if err := cmp.Or(err, binary.Write(partial, binary.LittleEndian, key.checksum(payload)), partial.Close()); err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), key.path())

@@ -43,6 +43,22 @@ func sortedByPlace[T any](items []T, lon func(*T) float64, compare func(a, b *T)
 	return items
 }
 
+func sortedPOIs(pois []POI) []POI {
+	for i := range pois {
+		if len(pois[i].Reviews) > 1 { // only then is it worth copying each POI to revise it
+			pois = revised(pois, sortReviews)
+			break
+		}
+	}
+	return sortedByPlace(pois, func(poi *POI) float64 { return poi.Point[0] }, comparePOIs)
+}
+
+func sortReviews(poi *POI) (changed bool) {
+	was := poi.Reviews
+	poi.Reviews = sorted(was, compareReviews)
+	return !same(was, poi.Reviews)
+}
+
 // revised returns items with revise applied, which reports whether it changed its argument.
 // They are copied only if one changes.
 func revised[T any](items []T, revise func(item *T) bool) []T {

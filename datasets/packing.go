@@ -7,44 +7,52 @@ import (
 	"github.com/paulmach/orb"
 )
 
-// packed is a run of records as the store keeps it. With a million of them, encoding/gob would
-// take as long as reading the files does.
-type packed struct {
-	Numbers []byte
-	Text    string // all strings, end to end, so that unpacking allocates none
+// packer moves records into the store's bytes or out of them: with a million, encoding/gob takes as
+// long as reading the files does. One method for each kind of record serves both directions, which
+// so cannot disagree. The store's key and checksum vouch for what is unpacked.
+type packer struct {
+	unpacking bool
+	numbers   []byte
+	written   []byte // all strings, end to end, while packing
+	unread    string // the same while unpacking, which then allocates no string
 }
 
-// packer moves values into a packed run or out of it. One method for each kind of record serves
-// both directions, which so cannot disagree. The store's key and checksum vouch for what is unpacked.
-type packer struct {
-	packed
-	written   []byte // the text, while packing
-	unpacking bool
+// finish returns the numbers, the text and the length of the numbers. They last until the next use.
+func (p *packer) finish() []byte {
+	packed := binary.LittleEndian.AppendUint64(append(p.numbers, p.written...), uint64(len(p.numbers)))
+	p.numbers, p.written = packed[:0], p.written[:0]
+	return packed
+}
+
+func newUnpacker(packed []byte) *packer {
+	end := len(packed) - 8
+	numbers := binary.LittleEndian.Uint64(packed[end:])
+	return &packer{unpacking: true, numbers: packed[:numbers], unread: string(packed[numbers:end])}
 }
 
 func (p *packer) length(n int) int {
 	if !p.unpacking {
-		p.Numbers = binary.AppendUvarint(p.Numbers, uint64(n))
+		p.numbers = binary.AppendUvarint(p.numbers, uint64(n))
 		return n
 	}
-	stored, size := binary.Uvarint(p.Numbers)
-	p.Numbers = p.Numbers[size:]
+	stored, size := binary.Uvarint(p.numbers)
+	p.numbers = p.numbers[size:]
 	return int(stored)
 }
 
 func (p *packer) text(s *string) {
-	if n := p.length(len(*s)); p.unpacking {
-		*s, p.Text = p.Text[:n], p.Text[n:]
-	} else {
+	if n := p.length(len(*s)); n > 0 && p.unpacking {
+		*s, p.unread = p.unread[:n], p.unread[n:]
+	} else if n > 0 {
 		p.written = append(p.written, *s...)
 	}
 }
 
 func (p *packer) number(v *float64) {
 	if p.unpacking {
-		*v, p.Numbers = math.Float64frombits(binary.LittleEndian.Uint64(p.Numbers)), p.Numbers[8:]
+		*v, p.numbers = math.Float64frombits(binary.LittleEndian.Uint64(p.numbers)), p.numbers[8:]
 	} else {
-		p.Numbers = binary.LittleEndian.AppendUint64(p.Numbers, math.Float64bits(*v))
+		p.numbers = binary.LittleEndian.AppendUint64(p.numbers, math.Float64bits(*v))
 	}
 }
 
@@ -64,10 +72,10 @@ func packEach[T any](p *packer, items []T, item func(*packer, *T)) {
 
 func packValues[T byte | int32 | float32](p *packer, values []T) {
 	if p.unpacking {
-		size, _ := binary.Decode(p.Numbers, binary.LittleEndian, values) // their size is fixed
-		p.Numbers = p.Numbers[size:]
+		size, _ := binary.Decode(p.numbers, binary.LittleEndian, values) // their size is fixed
+		p.numbers = p.numbers[size:]
 	} else {
-		p.Numbers, _ = binary.Append(p.Numbers, binary.LittleEndian, values)
+		p.numbers, _ = binary.Append(p.numbers, binary.LittleEndian, values)
 	}
 }
 

@@ -62,7 +62,7 @@ func readCity(ctx context.Context, root string, files *Files) (*City, error) {
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	city.Report = city.survey()
+	city.Report = city.surveyWith(r.regionsOnMap()) // the regions were read in order, so their rows hold
 	city.Report.account(ledgers)
 	city.Report.Notes = append(city.Report.Notes, respelt...)
 	return city, nil
@@ -106,6 +106,7 @@ func (r *reading) readLayer(s *sheet) error {
 	switch s.layer {
 	case layerRegions:
 		r.city.Regions, r.boundary = s.areas()
+		go r.regionsOnMap() // while larger layers are still being read
 	case layerDistricts:
 		r.city.Districts, _ = s.areas()
 	case layerResidences:

@@ -67,14 +67,13 @@ func (c *City) eachPiece(key store.Key, work func(key store.Key, pack func(*pack
 }
 
 func putCity(ctx context.Context, key store.Key, city *City) {
-	packers := sync.Pool{New: func() any { return new(packer) }}
+	packers := sync.Pool{New: func() any { return &packer{numbers: make([]byte, 0, 4<<20)} }} // room for most pieces
 	city.eachPiece(key, func(key store.Key, pack func(*packer)) {
 		if ctx.Err() == nil {
 			p := packers.Get().(*packer)
 			defer packers.Put(p)
-			p.Numbers, p.written = p.Numbers[:0], p.written[:0]
 			pack(p)
-			store.Put(ctx, key, packed{p.Numbers, string(p.written)})
+			store.PutBytes(ctx, key, p.finish())
 		}
 	})
 	head := storedHead{City: *city}
@@ -97,8 +96,8 @@ func getCity(key store.Key) *City {
 	}
 	var lost atomic.Bool
 	head.eachPiece(key, func(key store.Key, unpack func(*packer)) {
-		if piece, found := store.Get[packed](key); found {
-			unpack(&packer{packed: piece, unpacking: true})
+		if piece, found := store.GetBytes(key); found {
+			unpack(newUnpacker(piece))
 		} else {
 			lost.Store(true)
 		}

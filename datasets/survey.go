@@ -40,12 +40,15 @@ type surveyor struct {
 	regions *idSet
 }
 
-func (c *City) survey() Report {
+func (c *City) survey() Report { return c.surveyWith(newFinder(c.Regions)) }
+
+// surveyWith takes the finder of the regions, which reading has made already.
+func (c *City) surveyWith(onMap finder) Report {
 	areas := c.Regions
 	if len(areas) == 0 {
-		areas = c.Districts
+		areas, onMap = c.Districts, newFinder(c.Districts)
 	}
-	s := surveyor{Report{City: c.Name, Synthetic: c.Synthetic}, newFinder(areas), newIDSet("region", c.ids(Region))}
+	s := surveyor{Report{City: c.Name, Synthetic: c.Synthetic}, onMap, newIDSet("region", c.ids(Region))}
 	s.Coverage.IDs = each(areas, areaID)
 	s.whole(layerRegions, len(c.Regions))
 	s.whole(layerDistricts, len(c.Districts))

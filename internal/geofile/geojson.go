@@ -24,6 +24,7 @@ type geoJSON struct {
 	text       []byte
 	columns    map[string]int
 	featureIDs []string
+	scratch    []orb.Point // in which a ring grows, so that it is allocated only once
 
 	line, counted int // the line that holds the byte at offset counted
 }
@@ -53,6 +54,9 @@ func (l *Layer) readGeoJSON(options Options) error {
 
 func (l *Layer) parseGeoJSON(text []byte) error {
 	r := geoJSON{layer: l, text: text, columns: map[string]int{}, line: 1}
+	likely := bytes.Count(text, []byte(`"Feature"`))
+	l.Rows, l.Geometries, l.lines = slices.Grow(l.Rows, likely), slices.Grow(l.Geometries, likely), slices.Grow(l.lines, likely)
+	r.featureIDs = make([]string, 0, likely)
 	r.Decoder = jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
 	for {
 		if err := r.document(); err != nil {

@@ -2,6 +2,7 @@ package geofile
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/paulmach/orb"
@@ -35,6 +36,9 @@ func (r *geoJSON) coordinates() (n nest, err error) {
 			if err != nil {
 				return err
 			}
+			if n.depth == 0 && child.depth == 1 {
+				n.points = r.scratch[:0]
+			}
 			return n.add(child)
 		}
 		token, err := r.ReadToken()
@@ -47,6 +51,9 @@ func (r *geoJSON) coordinates() (n nest, err error) {
 		at[numbers-1], err = token.Float()
 		return err
 	})
+	if n.depth == 2 {
+		r.scratch, n.points = n.points, slices.Clone(n.points)
+	}
 	switch {
 	case err != nil || numbers == 0:
 		return n, err

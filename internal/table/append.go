@@ -8,9 +8,9 @@ func Append[T any](r *Reader, items []T, item T) []T {
 		margin    = 1.05
 		maxGrowth = 64 // in case the first rows are unlike the rest
 	)
-	if n := len(items); n == cap(items) && n >= sample {
+	if n := len(items); n == cap(items) && n > 0 {
 		growth := 2.0
-		if share := r.source.share(); share > 0 {
+		if share := r.source.share(); share > 0 && n >= sample {
 			growth = min(max(margin/share, 1.25), maxGrowth)
 		}
 		items = append(make([]T, 0, int(growth*float64(n))), items...)

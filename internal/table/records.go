@@ -39,13 +39,11 @@ func (r *records) next() (row, error) {
 		return r.nextQuoted()
 	}
 	end := strings.IndexByte(r.plain, '\n')
-	line, cells, start := r.plain[:end], r.cells[:0], 0
-	for i, separator := 0, byte(r.quoted.Comma); i < len(line); i++ {
-		if line[i] == separator {
-			cells, start = append(cells, line[start:i]), i+1
-		}
+	line, cells, separator := r.plain[:end], r.cells[:0], byte(r.quoted.Comma)
+	for at := strings.IndexByte(line, separator); at >= 0; at = strings.IndexByte(line, separator) {
+		cells, line = append(cells, line[:at]), line[at+1:]
 	}
-	r.plain, r.cells, r.plainLines = r.plain[end+1:], append(cells, line[start:]), r.plainLines+1
+	r.plain, r.cells, r.plainLines = r.plain[end+1:], append(cells, line), r.plainLines+1
 	return row{r.cells, r.plainLines + r.quotedLines}, nil
 }
 

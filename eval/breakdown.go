@@ -34,7 +34,7 @@ func (p *Predictions) ErrorsBy(table datasets.Table, name string) (*Breakdown, e
 		}
 	}
 	if unknown != nil {
-		names, members = append(names, "unknown"), append(members, unknown)
+		names, members = append(slices.Clip(names), "unknown"), append(members, unknown)
 	}
 	breakdown := &Breakdown{Origin: p.Origin, By: name, Groups: names}
 	if breakdown.Notes = slices.Clone(p.Notes); column.Simulated {

@@ -38,7 +38,7 @@ func Cluster(ctx context.Context, vectors *embedding.Embedding, opts ...Option) 
 	origin := originOf(vectors)
 	return store.Memo(ctx, store.NewKey("cluster", origin, ids, x, s.k, s.seed), func() (*Clusters, error) {
 		clusters := &Clusters{Origin: origin, IDs: ids}
-		return clusters, clusters.fit(ctx, regress.NewData(x).Matrix(), s)
+		return clusters, clusters.fit(ctx, regress.NewData(x).Rows(lists.Indices(x.Rows)), s)
 	})
 }
 

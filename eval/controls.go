@@ -38,7 +38,7 @@ func (st *study) rawFeatures(ctx context.Context) (matrix.Dense, error) {
 	if err != nil || all.Cols == 0 {
 		return matrix.Dense{}, err
 	}
-	return all.Take(st.units), nil
+	return takeRows(all, st.units), nil
 }
 
 // sizes counts what each district holds, which is all that a summed label may reflect.

@@ -30,7 +30,10 @@ type learner func(ctx context.Context, fold folds.Fold, labels [][]float64) ([][
 // learner returns a model's learner on one row of x per unit.
 func (st *study) learner(model Model, x matrix.Dense) learner {
 	data := regress.NewData(x)
-	if model == Kriging {
+	switch model {
+	case Forest:
+		return st.forestLearner(data)
+	case Kriging:
 		sites := kriging.NewSites(st.points)
 		return func(_ context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
 			return sites.Predict(data, fold, labels), nil
@@ -45,23 +48,36 @@ func (st *study) learner(model Model, x matrix.Dense) learner {
 	}
 }
 
+// forestLearner keeps one label's forest at a time: at national scale, each takes 100 MB.
+func (st *study) forestLearner(data *regress.Data) learner {
+	return func(ctx context.Context, fold folds.Fold, labels [][]float64) ([][]float64, error) {
+		components, grow := st.grower(ctx, data, fold.Train)
+		tested := components.ScoresOf(fold.Test)
+		return lists.Map(labels, func(y []float64) []float64 { return grow(y).Predict(tested) }), ctx.Err()
+	}
+}
+
+// grower returns the components that forests split on, and a function that grows one for a label.
+func (st *study) grower(ctx context.Context, data *regress.Data, units []int) (regress.Components, func(y []float64) forest.Forest) {
+	components := data.Train(units).Components(componentCount)
+	features := forest.Sort(components.ScoresOf(units))
+	return components, func(y []float64) forest.Forest { return features.Grow(ctx, lists.Take(y, units), treeCount, st.seed) }
+}
+
 // fit trains a model that needs nothing but vectors, and returns its predictions by label, then row.
 func (st *study) fit(ctx context.Context, model Model, data *regress.Data, units []int, labels [][]float64) (func(*mat.Dense) [][]float64, error) {
-	training := data.Train(units)
 	switch model {
 	case TunedRidge:
-		return training.Tune(labels).Predict, nil
+		return data.Train(units).Tune(labels).Predict, nil
 	case PlainRidge:
-		fitted, err := training.Ridge(1, labels)
+		fitted, err := data.Train(units).Ridge(1, labels)
 		return fitted.Predict, err
 	case LeastSquares:
+		training := data.Train(units)
 		return training.LeastSquares(training.Components(componentCount), labels).Predict, nil
 	}
-	components := training.Components(componentCount)
-	features, forests := forest.Sort(components.Scores(data.Rows(units))), make([]forest.Forest, len(labels))
-	for l, y := range labels {
-		forests[l] = features.Grow(ctx, lists.Take(y, units), treeCount, st.seed)
-	}
+	components, grow := st.grower(ctx, data, units)
+	forests := lists.Map(labels, grow)
 	return func(x *mat.Dense) [][]float64 {
 		scores := components.Scores(x)
 		return lists.Map(forests, func(f forest.Forest) []float64 { return f.Predict(scores) })

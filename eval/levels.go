@@ -129,8 +129,5 @@ func inOrder(vectors *embedding.Embedding) ([]string, matrix.Dense, error) {
 			return nil, matrix.Dense{}, fmt.Errorf("the vector of %q holds NaN or infinity: leave out units that have no vector", id)
 		}
 	}
-	if slices.IsSorted(order) {
-		return ids, vectors.Dense, nil
-	}
-	return ids, vectors.Take(order), nil
+	return ids, takeRows(vectors.Dense, order), nil
 }

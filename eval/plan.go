@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cityvec/cityvec/internal/folds"
 	"github.com/cityvec/cityvec/internal/lists"
@@ -152,5 +151,5 @@ func (p plan) description() string {
 		PlainRidge:   "ridge with penalty 1 on unscaled vectors",
 		Kriging:      "ridge with the neighbours' residuals",
 	}
-	return strings.Join([]string{model[p.model], p.splits}, "; ")
+	return model[p.model] + "; " + p.splits
 }

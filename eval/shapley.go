@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -73,7 +72,7 @@ func checkBlocks(vectors *embedding.Embedding) error {
 func (st *study) attribute(ctx context.Context, x matrix.Dense, blocks []embedding.Block) (*Attribution, error) {
 	random := stats.NewRandom(st.seed)
 	units := slices.Sorted(slices.Values(random.Permutation(x.Rows)[:min(st.sample, x.Rows)]))
-	a := &Attribution{Origin: st.origin, Model: append(st.models, TunedRidge)[0], IDs: lists.Take(st.ids, units)}
+	a := &Attribution{Origin: st.origin, Model: slices.Concat(st.models, []Model{TunedRidge})[0], IDs: lists.Take(st.ids, units)}
 	for _, block := range blocks {
 		a.Blocks = append(a.Blocks, block.Name)
 		a.Features = append(a.Features, lists.Map(units, func(unit int) float64 {
@@ -112,10 +111,7 @@ func background(data *regress.Data, units []int, model Model, random stats.Rando
 	if model == Forest {
 		return data.Rows(lists.Take(units, random.Permutation(len(units))[:min(backgroundSize, len(units))]))
 	}
-	mean := make([]float64, len(data.Row(0)))
-	for _, unit := range units {
-		floats.AddScaled(mean, 1/float64(len(units)), data.Row(unit))
-	}
+	mean := data.Mean(units)
 	return mat.NewDense(1, len(mean), mean)
 }
 

@@ -119,16 +119,24 @@ func (st *study) chooseUnits(embeddings []placed) error {
 	return nil
 }
 
-// align returns one row per unit, averaging rows of a finer level.
+// align returns one row per unit, averaging rows of a finer level. It may share x's memory.
 func (st *study) align(x placed) (matrix.Dense, error) {
 	if x.level == st.origin.Level {
-		return x.Take(lists.Take(x.rows, st.units)), nil
+		return takeRows(x.Dense, lists.Take(x.rows, st.units)), nil
 	}
 	members, err := x.gather(st.city, st.origin.Level)
 	if err != nil {
 		return matrix.Dense{}, err
 	}
 	return members.Shares().Times(x.Dense).Take(st.units), nil
+}
+
+// takeRows takes distinct rows, and copies nothing when they are all of x's, in order.
+func takeRows(x matrix.Dense, rows []int) matrix.Dense {
+	if len(rows) == x.Rows && slices.IsSorted(rows) {
+		return x
+	}
+	return x.Take(rows)
 }
 
 func (o *Origin) credit(vectors *embedding.Embedding) {

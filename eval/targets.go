@@ -88,7 +88,10 @@ func (st *study) joinLabels(labels placedLabels) error {
 		return err
 	}
 	if labels.level != st.origin.Level {
-		how := map[bool]string{true: "sum", false: "mean"}[st.sum]
+		how := "mean"
+		if st.sum {
+			how = "sum"
+		}
 		st.origin.note("The label of a %s is the %s over its %ss that have one.", st.origin.Level, how, labels.level)
 	}
 	var reasons []string

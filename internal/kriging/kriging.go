@@ -101,8 +101,9 @@ func (s survey) corrections(units []int, predict func(*mat.Dense) [][]float64) (
 		blended, toLabels := s.data.Rows(units), mat.NewDense(len(s.labels), len(units), nil)
 		for i := range units {
 			floats.Scale(1-floats.Sum(weights[i][r]), blended.RawRowView(i))
-			for k, weight := range weights[i][r] {
-				floats.AddScaled(blended.RawRowView(i), weight, s.data.Row(around[i][k]))
+			for k, row := range s.data.Each(around[i]) {
+				weight := weights[i][r][k]
+				floats.AddScaled(blended.RawRowView(i), weight, row)
 				for l, y := range s.labels {
 					toLabels.RawRowView(l)[i] += weight * (y[around[i][k]] - guesses[l][i])
 				}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/words"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -113,8 +114,10 @@ func countView(counts matrix.Sparse) matrix.Dense {
 	return reduce(words.TFIDF(damped(counts), words.IDF(counts)))
 }
 
+// damped shares the counts' layout, which is half their memory.
 func damped(counts matrix.Sparse) matrix.Sparse {
-	return counts.Map(func(_, _ int, v float32) float32 { return float32(math.Log1p(float64(v))) })
+	counts.Values = lists.Map(counts.Values, func(v float32) float32 { return float32(math.Log1p(float64(v))) })
+	return counts
 }
 
 func reduce(x matrix.Sparse) matrix.Dense {
@@ -128,14 +131,14 @@ func reduce(x matrix.Sparse) matrix.Dense {
 }
 
 // totalsView holds the logarithm of each row's total, which normalised views have lost.
-func totalsView(units int, counts ...matrix.Sparse) matrix.Dense {
-	totals := matrix.NewDense(units, len(counts))
-	for j, x := range counts {
-		for i, sum := range x.RowSums() {
-			totals.Row(i)[j] = float32(math.Log1p(sum))
+func totalsView(totals ...[]float64) matrix.Dense {
+	view := matrix.NewDense(len(totals[0]), len(totals))
+	for j, sums := range totals {
+		for i, sum := range sums {
+			view.Row(i)[j] = float32(math.Log1p(sum))
 		}
 	}
-	return totals
+	return view
 }
 
 func column[T, V any](items []T, field func(*T) V) []V {

@@ -1,6 +1,8 @@
 package raw
 
 import (
+	"iter"
+
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
@@ -22,9 +24,10 @@ func regionViews(city *datasets.City) []matrix.Dense {
 		}
 		return homes
 	}
-	counts := []matrix.Sparse{words.OfPOIs(city).Counts}
+	pois := words.OfPOIs(city).Counts
+	totals := [][]float64{pois.RowSums()}
 	photoHomes := locate(photoPoints(city), column(city.Photos, func(p *datasets.Photo) string { return p.Region }))
-	views := []matrix.Dense{countView(counts[0]), meanView(photoVectors(city), photoHomes, regions)}
+	views := []matrix.Dense{countView(pois), meanView(photoVectors(city), photoHomes, regions)}
 	for _, layer := range city.PointLayers {
 		homes := locate(column(layer.Items, func(i *datasets.Item) orb.Point { return i.Point }), column(layer.Items, func(i *datasets.Item) string { return i.Region }))
 		var counter words.Counter
@@ -34,30 +37,36 @@ func regionViews(city *datasets.City) []matrix.Dense {
 			}
 		}
 		bags := counter.Bags(regions, nil).Counts
-		counts = append(counts, bags)
+		totals = append(totals, bags.RowSums())
 		views = append(views, countView(bags), meanView(column(layer.Items, func(i *datasets.Item) []float32 { return i.Features }), homes, regions))
 	}
 	for _, layer := range append([]datasets.LinkLayer{{Links: city.Flows}}, city.LinkLayers...) {
-		for _, links := range directions(layer, regions) {
-			counts, views = append(counts, links), append(views, reduce(linalg.UnitSparseRows(damped(links))))
+		for links := range directions(layer, regions) {
+			totals = append(totals, links.RowSums())
+			views = append(views, reduce(linalg.UnitSparseRows(damped(links))))
 		}
 	}
-	return append(views, totalsView(regions, counts...))
+	return append(views, totalsView(totals...))
 }
 
-// directions returns where each region's links go and, unless that is the same, where they come from.
-func directions(layer datasets.LinkLayer, regions int) []matrix.Sparse {
+// directions yields where each region's links go and, unless that is the same, where they come from.
+// One is held at a time, because a country has ten million.
+func directions(layer datasets.LinkLayer, regions int) iter.Seq[matrix.Sparse] {
+	return func(yield func(matrix.Sparse) bool) {
+		if out := outgoing(layer, regions); yield(out) && !layer.Reciprocal {
+			yield(out.Transposed())
+		}
+	}
+}
+
+func outgoing(layer datasets.LinkLayer, regions int) matrix.Sparse {
 	entries := make([]matrix.Entry, 0, layer.Len())
 	for k, weight := range layer.Weight {
 		if entries = append(entries, matrix.Entry{Row: layer.From[k], Col: layer.To[k], Value: weight}); layer.Reciprocal {
 			entries = append(entries, matrix.Entry{Row: layer.To[k], Col: layer.From[k], Value: weight})
 		}
 	}
-	out := matrix.NewSparse(regions, regions, entries)
-	if layer.Reciprocal {
-		return []matrix.Sparse{out}
-	}
-	return []matrix.Sparse{out, out.Transposed()}
+	return matrix.NewSparse(regions, regions, entries)
 }
 
 // A circle's POIs are those of the residences within its radius, each POI belonging to its nearest
@@ -105,6 +114,6 @@ func circleViews(city *datasets.City) []matrix.Dense {
 		meanView(column(city.Residences, func(r *datasets.Residence) []float32 { return r.Features }), own, len(ids)),
 		meanView(photoVectors(city), photoHomes, len(ids)),
 		linalg.UnitRows(circle.Times(countView(pois))),
-		circle.Shares().Times(totalsView(len(ids), pois)),
+		circle.Shares().Times(totalsView(pois.RowSums())),
 	}
 }

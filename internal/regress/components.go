@@ -11,6 +11,7 @@ import (
 // Components are principal components of training rows, largest first. One that is only rounding
 // has an axis of zeros, which makes least squares take the solution of minimum norm.
 type Components struct {
+	data    *Data
 	axes    *mat.Dense // one row per component, with the columns' scales multiplied in
 	squares []float64  // each component's sum of squared scores
 	origin  []float64  // the scores that the axes give the training mean
@@ -20,7 +21,7 @@ type Components struct {
 func (t Training) Components(k int) Components { return t.components(k, t.inverse) }
 
 func (t Training) components(k int, scale []float64) Components {
-	var c Components
+	c := Components{data: t.Data}
 	if k = min(k, t.width, len(t.rows)); len(t.rows) < t.width {
 		c.squares, c.axes = t.fromRows(k, scale)
 	} else {
@@ -50,6 +51,15 @@ func (t Training) fromRows(k int, scale []float64) ([]float64, *mat.Dense) {
 	}
 	squares, vectors := leading(dots(x, x), k)
 	return squares, times(vectors, x)
+}
+
+// ScoresOf is Scores for some of the data's own rows, a slab at a time so that little is copied.
+func (c Components) ScoresOf(rows []int) *mat.Dense {
+	scores := make([]float64, 0, len(rows)*len(c.origin))
+	for slab := range slices.Chunk(rows, slabRows) {
+		scores = append(scores, c.Scores(c.data.Rows(slab)).RawMatrix().Data...)
+	}
+	return mat.NewDense(len(rows), len(c.origin), scores)
 }
 
 // Scores returns each row's score on each component.

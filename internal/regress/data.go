@@ -6,6 +6,7 @@
 package regress
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -20,52 +21,64 @@ import (
 // negligible is the share of a sum of squares below which a variance is only rounding.
 const negligible = 1e-12
 
+const slabRows = 2048
+
 // Data is a matrix, shifted to a mean of zero so that subtracting rows loses no precision.
 // Models take rows in these shifted coordinates.
 type Data struct {
-	x       *mat.Dense
-	width   int
-	squares []float64 // by column
-	gram    func() *mat.Dense
+	count, width int
+	shifted      func(row int, into []float64)
+	squares      []float64 // by column
+	gram         func() *mat.Dense
 }
 
-// NewData copies a matrix that has at least one row and one column.
-func NewData(x matrix.Dense) *Data {
-	values := make([]float64, len(x.Values))
-	for i, v := range x.Values {
-		values[i] = float64(v)
-	}
-	return newData(mat.NewDense(x.Rows, x.Cols, values))
-}
+// NewData takes a matrix that has at least one row and one column. Rows are widened as they are
+// read, since a copy in float64 would be the largest thing in memory.
+func NewData(x matrix.Dense) *Data { return newData(x.Values, x.Cols) }
 
-func newData(x *mat.Dense) *Data {
-	rows, width := x.Dims()
-	d := &Data{x: x, width: width, squares: make([]float64, width)}
-	d.gram = sync.OnceValue(func() *mat.Dense { return d.gramOf(lists.Indices(rows)) })
-	mean := make([]float64, width)
-	for i := range rows {
-		floats.AddScaled(mean, 1/float64(rows), d.Row(i))
+func newData[T float32 | float64](values []T, width int) *Data {
+	d, mean := &Data{count: len(values) / width, width: width, squares: make([]float64, width)}, make([]float64, width)
+	d.gram = sync.OnceValue(func() *mat.Dense { return d.gramOf(lists.Indices(d.count)) })
+	d.shifted = func(row int, into []float64) {
+		for j, v := range values[row*width:][:width] {
+			into[j] = float64(v) - mean[j]
+		}
 	}
-	for i := range rows {
-		floats.Sub(d.Row(i), mean)
-		for j, v := range d.Row(i) {
+	mean = d.Mean(lists.Indices(d.count))
+	for _, row := range d.Each(lists.Indices(d.count)) {
+		for j, v := range row {
 			d.squares[j] += v * v
 		}
 	}
 	return d
 }
 
-// Matrix returns all the shifted rows, sharing the data's memory.
-func (d *Data) Matrix() *mat.Dense { return d.x }
+// Each yields some shifted rows, each with its place in the list and valid until the next.
+func (d *Data) Each(rows []int) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		values := make([]float64, d.width)
+		for i, row := range rows {
+			if d.shifted(row, values); !yield(i, values) {
+				return
+			}
+		}
+	}
+}
 
-// Row returns a shifted row, sharing the data's memory.
-func (d *Data) Row(i int) []float64 { return d.x.RawRowView(i) }
+// Mean returns the mean of some shifted rows.
+func (d *Data) Mean(rows []int) []float64 {
+	mean := make([]float64, d.width)
+	for _, row := range d.Each(rows) {
+		floats.AddScaled(mean, 1/float64(len(rows)), row)
+	}
+	return mean
+}
 
 // Rows returns a copy of at least one shifted row.
 func (d *Data) Rows(rows []int) *mat.Dense {
 	taken := mat.NewDense(len(rows), d.width, nil)
 	for i, row := range rows {
-		taken.SetRow(i, d.Row(row))
+		d.shifted(row, taken.RawRowView(i))
 	}
 	return taken
 }
@@ -73,7 +86,7 @@ func (d *Data) Rows(rows []int) *mat.Dense {
 // gramOf returns XᵀX of some rows, a slab at a time so that little is copied.
 func (d *Data) gramOf(rows []int) *mat.Dense {
 	sum := mat.NewDense(d.width, d.width, nil)
-	for slab := range slices.Chunk(rows, 2048) {
+	for slab := range slices.Chunk(rows, slabRows) {
 		sum.Add(sum, gram(d.Rows(slab)))
 	}
 	return sum
@@ -91,8 +104,8 @@ type Training struct {
 func (d *Data) Train(rows []int) Training {
 	t, n := Training{d, rows, make([]float64, d.width), make([]float64, d.width)}, float64(len(rows))
 	squares := make([]float64, d.width)
-	for _, row := range rows {
-		for j, v := range d.Row(row) {
+	for _, row := range d.Each(rows) {
+		for j, v := range row {
 			t.mean[j] += v
 			squares[j] += v * v
 		}
@@ -125,8 +138,7 @@ func (t Training) scatter(scale []float64) *mat.Dense {
 }
 
 func (t Training) others() (others []int) {
-	all, _ := t.x.Dims()
-	for row, next := 0, 0; row < all; row++ {
+	for row, next := 0, 0; row < t.count; row++ {
 		if next < len(t.rows) && t.rows[next] == row {
 			next++
 		} else {
@@ -145,9 +157,9 @@ func (t Training) covary(labels [][]float64) (means []float64, cross *mat.Dense)
 		}
 		means[l] /= float64(len(t.rows))
 	}
-	for _, row := range t.rows {
+	for i, row := range t.Each(t.rows) {
 		for l, y := range labels {
-			floats.AddScaled(cross.RawRowView(l), y[row]-means[l], t.Row(row))
+			floats.AddScaled(cross.RawRowView(l), y[t.rows[i]]-means[l], row)
 		}
 	}
 	return means, cross

@@ -18,7 +18,7 @@ import (
 func oracleCase(in testkit.Fields) (t Training, test *mat.Dense, unscaled []float64) {
 	n, width := len(in.Rows("x")), len(in.Rows("x")[0])
 	all := slices.Concat(in.Flat("x"), in.Flat("x_test"))
-	data := newData(mat.NewDense(len(all)/width, width, all))
+	data := newData(all, width)
 	return data.Train(lists.Indices(n)), data.Rows(lists.Indices(len(all) / width)[n:]), slices.Repeat([]float64{1}, width)
 }
 
@@ -73,7 +73,7 @@ func TestTuneEqualsBruteForce(t *testing.T) {
 		for i := range y {
 			y[i] = x.At(i, 1) + random.NormFloat64()/2
 		}
-		data, plain, train := newData(x), newData(scaled), lists.Indices(n)
+		data, plain, train := newData(x.RawMatrix().Data, x.RawMatrix().Cols), newData(scaled.RawMatrix().Data, x.RawMatrix().Cols), lists.Indices(n)
 		refit := func(penalty float64, rows []int, unit int) float64 {
 			model, _ := plain.Train(rows).Ridge(penalty, [][]float64{y})
 			return model.Predict(plain.Rows([]int{unit}))[0][0]

@@ -13,6 +13,8 @@ import (
 // than that, the choice hardly matters and judging on all would be most of the work.
 const judges = 4000
 
+const penaltyCount = 13
+
 // Tuned is a ridge regression on standardised columns. Each label has the penalty, of 13 from 0.1
 // to 100,000, with the least leave-one-out error.
 type Tuned struct {
@@ -33,14 +35,15 @@ func (t Training) Tune(labels [][]float64) Tuned {
 	shrink, leverage := m.candidates()
 	means, cross := t.covary(labels)
 	weights := dots(cross, m.components.axes)
+	candidates := mat.NewDense(len(labels)*penaltyCount, len(m.components.squares), nil) // by label, then penalty
+	candidates.Apply(func(i, k int, _ float64) float64 {
+		return shrink.At(i%penaltyCount, k) * weights.At(i/penaltyCount, k)
+	}, candidates)
+	errors := dots(candidates, m.scores)
 	for l, y := range labels {
-		candidates := mat.DenseCopyOf(shrink)
-		for p := range candidates.RawMatrix().Rows {
-			floats.Mul(candidates.RawRowView(p), weights.RawRowView(l))
-		}
-		errors, best, least := dots(candidates, m.scores), 0, math.Inf(1)
-		for p := range candidates.RawMatrix().Rows {
-			e, h := errors.RawRowView(p), leverage.RawRowView(p)
+		first, best, least := l*penaltyCount, 0, math.Inf(1)
+		for p := range penaltyCount {
+			e, h := errors.RawRowView(first+p), leverage.RawRowView(p)
 			for i, row := range m.Judges {
 				e[i] = (y[row] - means[l] - e[i]) / (1 - m.base - h[i])
 			}
@@ -48,8 +51,8 @@ func (t Training) Tune(labels [][]float64) Tuned {
 				best, least = p, loss
 			}
 		}
-		weights.SetRow(l, candidates.RawRowView(best))
-		m.shrink, m.errors = append(m.shrink, shrink.RawRowView(best)), append(m.errors, errors.RawRowView(best))
+		weights.SetRow(l, candidates.RawRowView(first+best))
+		m.shrink, m.errors = append(m.shrink, shrink.RawRowView(best)), append(m.errors, errors.RawRowView(first+best))
 	}
 	m.Linear = t.linear(times(weights, m.components.axes), means)
 	return m
@@ -57,7 +60,7 @@ func (t Training) Tune(labels [][]float64) Tuned {
 
 // candidates returns, with one row per penalty, the components' shrinkage and the judges' leverage.
 func (m Tuned) candidates() (shrink, leverage *mat.Dense) {
-	penalties := floats.LogSpan(make([]float64, 13), 0.1, 1e5)
+	penalties := floats.LogSpan(make([]float64, penaltyCount), 0.1, 1e5)
 	shrink = mat.NewDense(len(penalties), len(m.components.squares), nil)
 	shrink.Apply(func(p, k int, _ float64) float64 { return 1 / (m.components.squares[k] + penalties[p]) }, shrink)
 	squared := mat.DenseCopyOf(m.scores)

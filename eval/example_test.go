@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
@@ -127,7 +129,7 @@ func ExampleSimilar() {
 func ExampleShapley() {
 	city, vectors := grid(20, 1)
 	vectors.Blocks = []embedding.Block{{Name: "text", To: 2}, {Name: "photos", From: 2, To: 6}}
-	attribution := must(eval.Shapley(ctx, vectors, city, eval.Targets("linear")))
+	attribution := must(eval.Shapley(ctx, vectors, city, eval.Targets("linear"), eval.Sample(400)))
 	fmt.Printf("%s %.1f\n", attribution.Blocks, attribution.Targets[0].MeanAbs)
 	// Output:
 	// [text photos] [0.9 0.0]
@@ -144,4 +146,52 @@ func ExampleNamed() {
 	_, vectors := grid(20, 1)
 	fmt.Println(eval.Named("ours", eval.Finished("run 17", vectors)).Name())
 	// Output: ours
+}
+
+func ExampleUnder() {
+	city, vectors := grid(20, 1)
+	scores := must(eval.Probe(ctx, vectors, city, eval.Targets("linear"), eval.Under(eval.Paper), eval.Using(eval.TunedRidge), eval.Seed(7)))
+	fmt.Printf("%s: %.1f\n", scores.Sheet(eval.Paper).Description, scores.R2(eval.Paper))
+	// Output: ridge; mean of 20 random 85/15 splits: 0.9
+}
+
+func ExampleLabels() {
+	city, vectors := grid(20, 1)
+	own := datasets.Table{IDs: vectors.IDs, Columns: []datasets.Column{{Name: "clinics", Values: city.Targets.Columns[0].Values}}}
+	for _, byDistrict := range []eval.Option{eval.SumByDistrict(), eval.MeanByDistrict()} {
+		scores := must(eval.Probe(ctx, vectors, city, eval.Labels(own), byDistrict))
+		fmt.Println(scores.Coverage.Scored, scores.Notes[1])
+	}
+	// Output:
+	// 25 The label of a district is the sum over its regions that have one.
+	// 25 The label of a district is the mean over its regions that have one.
+}
+
+func ExampleAgainst() {
+	city, vectors := grid(20, 1)
+	methods := []embedding.Method{eval.Finished("ours", vectors)}
+	scores := must(eval.Compare(ctx, city, methods, eval.Targets("linear"), eval.Seeds(1), eval.Against(eval.MeanControl)))
+	fmt.Printf("gain over %q: %.1f\n", scores.Reference, scores.Sheet(eval.Blocks).Row("ours").MeanGain.Value(eval.R2))
+	// Output: gain over "mean": 0.9
+}
+
+func ExamplePredictions_Save() {
+	city, vectors := grid(20, 1)
+	predictions := must(eval.Predict(ctx, vectors, city, eval.Targets("both"), eval.Confidence(0.8)))
+	fmt.Printf("%d residuals, %.1f covered\n", len(predictions.Targets[0].Residuals()), predictions.Targets[0].Covered)
+	folder := must(os.MkdirTemp("", "predictions"))
+	defer os.RemoveAll(folder)
+	fmt.Println(predictions.Save(filepath.Join(folder, "both.geojson"), embedding.Shapes(city)))
+	// Output:
+	// 400 residuals, 0.8 covered
+	// <nil>
+}
+
+func ExampleClusters_Save() {
+	_, vectors := grid(20, 1)
+	clusters := must(eval.Cluster(ctx, vectors, eval.K(3)))
+	folder := must(os.MkdirTemp("", "clusters"))
+	defer os.RemoveAll(folder)
+	fmt.Println(clusters.Table().Columns[0].Classes, clusters.Save(filepath.Join(folder, "clusters.csv")))
+	// Output: [cluster 1 cluster 2 cluster 3] <nil>
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/lists"
 )
@@ -57,7 +59,7 @@ func Categories(city *datasets.City, options ...Option) (*Figure, error) {
 	var figures []*Figure
 	for k, counts := range []map[string]float64{t.pois, t.reviews} {
 		values := lists.Map(names, func(name string) float64 { return counts[name] })
-		if k > 0 && sum(values) == 0 {
+		if k > 0 && floats.Sum(values) == 0 {
 			break
 		}
 		panel := settings{xLabel: []string{"POIs", "reviews"}[k], logX: s.logX}

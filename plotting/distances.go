@@ -11,6 +11,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/linalg"
 	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
 	"github.com/cityvec/cityvec/internal/spatial"
@@ -108,7 +109,7 @@ func randomPairs(regions []datasets.Area, centres []orb.Point, rows []int) []pai
 func (s settings) distances(pairs []pair, vectors *embedding.Embedding) (*Figure, error) {
 	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(p.value, q.value) })
 	x := lists.Map(pairs, func(p pair) float64 { return p.value })
-	y := lists.Map(pairs, func(p pair) float64 { return euclidean(vectors.Row(p.a), vectors.Row(p.b)) })
+	y := lists.Map(pairs, func(p pair) float64 { return math.Sqrt(linalg.SquaredDistance(vectors.Row(p.a), vectors.Row(p.b))) })
 	s.yLabel = "distance between vectors"
 	c, err := s.scatter(x, y)
 	if err != nil {
@@ -120,14 +121,6 @@ func (s settings) distances(pairs []pair, vectors *embedding.Embedding) (*Figure
 	}
 	c.legend.keys = []key{{count(len(pairs), kind), blue, dot}, {"running median", vermilion, stroke}}
 	return s.figure(270, 200, c.over(func(f frame) { f.medians(x, y) }).draw)
-}
-
-func euclidean(a, b []float32) float64 {
-	squares := 0.0
-	for k := range a {
-		squares += float64(a[k]-b[k]) * float64(a[k]-b[k])
-	}
-	return math.Sqrt(squares)
 }
 
 // medians joins the medians of runs of ascending x that span a twelfth of the axis and hold enough points.

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
@@ -33,7 +34,8 @@ func Explore(city *datasets.City, what any, options ...Option) (*Explorer, error
 	s := settings{notes: caveats(city.Synthetic)}.with(options)
 	var scene scene
 	var err error
-	if vectors, ok := what.(*embedding.Embedding); ok {
+	vectors, ofVectors := what.(*embedding.Embedding)
+	if ofVectors {
 		scene, err = s.vectorScene(city, vectors)
 	} else {
 		scene, err = s.tableScene(city, what)
@@ -41,8 +43,8 @@ func Explore(city *datasets.City, what any, options ...Option) (*Explorer, error
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := what.(*embedding.Embedding); !ok {
-		options = append(options[:len(options):len(options)], Only(scene.Layers[0].Name))
+	if !ofVectors {
+		options = append(slices.Clip(options), Only(scene.Layers[0].Name))
 	}
 	still, err := Map(city, what, options...)
 	if err != nil {

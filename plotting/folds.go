@@ -2,6 +2,7 @@ package plotting
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/eval"
@@ -20,5 +21,5 @@ func Folds(ctx context.Context, city *datasets.City, protocol eval.Protocol, opt
 	if err != nil {
 		return nil, err
 	}
-	return Map(city, folds, append(options[:len(options):len(options)], Only(), At(s.level))...)
+	return Map(city, folds, append(slices.Clip(options), Only(), At(s.level))...)
 }

@@ -29,7 +29,7 @@ func AmidPhotos(space *m3g.ImageSpace, ids []string, options ...Option) (*Figure
 		return nil, fmt.Errorf("%d regions are too many to tell apart: give up to %d", len(ids), len(classColours))
 	}
 	drawn := matrix.Dense{Cols: space.Photos.Cols}
-	var owners []int // of each row drawn; a region's own vector comes first
+	var owners, starts []int // of each row drawn, and of each region, whose own vector comes first
 	for k, id := range ids {
 		vector, err := space.Regions.Vector(id)
 		if err != nil {
@@ -39,7 +39,7 @@ func AmidPhotos(space *m3g.ImageSpace, ids []string, options ...Option) (*Figure
 			return nil, fmt.Errorf("region %q has no photos", id)
 		}
 		drawn.Values = slices.Concat(drawn.Values, vector, space.Photos.Take(photosOf[id]).Values)
-		owners = append(owners, slices.Repeat([]int{k}, 1+len(photosOf[id]))...)
+		starts, owners = append(starts, len(owners)), append(owners, slices.Repeat([]int{k}, 1+len(photosOf[id]))...)
 	}
 	drawn.Rows = len(owners)
 	pc := components(linalg.UnitRows(drawn), 2)
@@ -52,12 +52,11 @@ func AmidPhotos(space *m3g.ImageSpace, ids []string, options ...Option) (*Figure
 	}
 	c.marks = func(f frame) {
 		for row, k := range owners {
-			region := slices.Index(owners, k)
+			region := starts[k]
 			f.Line(paint.Pen{Colour: translucent(classColour(k), 0.25), Width: 0.5}, f.at(x[region], y[region]), f.at(x[row], y[row]))
 			f.Disc(classColour(k), noPen, f.at(x[row], y[row]), 2.2)
 		}
-		for k := range ids {
-			region := slices.Index(owners, k)
+		for k, region := range starts {
 			f.Disc(classColour(k), inkPen, f.at(x[region], y[region]), 5)
 		}
 	}

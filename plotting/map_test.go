@@ -13,6 +13,7 @@ import (
 
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/geo"
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/datasets"
@@ -152,7 +153,7 @@ func TestMappedFoldsAreThoseThatEvalScoresOn(t *testing.T) {
 		missed := 0.0 // by the mean of the other folds, which is eval's first control
 		for i, y := range target.Values {
 			others := take(target.Values, keep(lists.Indices(len(folds)), func(j int) bool { return folds[j] != folds[i] }), 0)
-			missed += math.Abs(y-sum(others)/float64(len(others))) / float64(len(folds))
+			missed += math.Abs(y-floats.Sum(others)/float64(len(others))) / float64(len(folds))
 		}
 		if want := r.scores.Sheet(protocol).Row(eval.MeanControl).Targets[0].Value(eval.MAE); math.Abs(missed/want-1) > 1e-9 {
 			t.Errorf("%s: the mean misses by %g on the mapped folds, and by %g in the scores", protocol, missed, want)

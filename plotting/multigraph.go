@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/paulmach/orb"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/lists"
@@ -105,7 +106,7 @@ func (l graphLayer) overview(centres []orb.Point, part units, rows []int, city s
 	if l.items != nil {
 		amounts := take(l.items, rows, 0)
 		usual := max(1, quantile(sorted(amounts), 0.95), slices.Max(amounts)/9)
-		a.legend.keys = []key{{count(int(sum(amounts)), "item") + ", as dot area", l.colour, dot}}
+		a.legend.keys = []key{{count(int(floats.Sum(amounts)), "item") + ", as dot area", l.colour, dot}}
 		a.marks = func(s sheet) {
 			s.backdrop(part.under)
 			for i, n := range amounts {

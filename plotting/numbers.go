@@ -11,14 +11,6 @@ import (
 
 func finite(v float64) bool { return !math.IsNaN(v - v) }
 
-func sum(values []float64) float64 {
-	total := 0.0
-	for _, v := range values {
-		total += v
-	}
-	return total
-}
-
 // sorted returns the finite values in ascending order.
 func sorted(values []float64) []float64 {
 	kept := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })

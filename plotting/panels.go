@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/paulmach/orb"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/cityvec/cityvec/internal/paint"
 )
@@ -55,7 +56,7 @@ func (s settings) grid(columns int, figures []*Figure) (*Figure, error) {
 		s.notes = append(s.notes, f.notes...)
 	}
 	gutters := gutter * float64(len(widths)-1)
-	shrink := min(1, (pageWidth-gutters)/sum(widths))
+	shrink := min(1, (pageWidth-gutters)/floats.Sum(widths))
 	for i, f := range figures {
 		height := f.height
 		if !f.rigid {
@@ -65,8 +66,8 @@ func (s settings) grid(columns int, figures []*Figure) (*Figure, error) {
 	}
 	heading := labelText
 	heading.Bold = true
-	return s.figure(sum(widths)*shrink+gutters, sum(heights), func(page *paint.Page, box paint.Box) float64 {
-		across, down := (box.Width()-gutters)/sum(widths), box.Height()/sum(heights)
+	return s.figure(floats.Sum(widths)*shrink+gutters, floats.Sum(heights), func(page *paint.Page, box paint.Box) float64 {
+		across, down := (box.Width()-gutters)/floats.Sum(widths), box.Height()/floats.Sum(heights)
 		top := box.Top
 		for r, height := range heights {
 			row := figures[r*columns : min(len(figures), (r+1)*columns)]

@@ -61,13 +61,12 @@ func (s *settings) places(city *datasets.City, ids []string) (units, []place, er
 }
 
 func (p *place) gather(city *datasets.City, level datasets.Level, radiusKm float64) {
-	centre, bound := spatial.ToXYZ(p.centre), p.Shape.Bound()
-	alone := &datasets.City{Regions: []datasets.Area{p.Area}}
+	centre, alone := spatial.ToXYZ(p.centre), spatial.NewLocator([]orb.MultiPolygon{p.Shape})
 	holds := func(point orb.Point) bool {
 		if level == datasets.Circle {
 			return centre.Km(spatial.ToXYZ(point)) <= radiusKm
 		}
-		return bound.Contains(point) && alone.Locate(datasets.Region, []orb.Point{point})[0] == 0
+		return alone.Locate(point) == 0
 	}
 	p.pois = keep(city.POIs, func(poi datasets.POI) bool { return holds(poi.Point) })
 	if level == datasets.Region {
@@ -94,6 +93,7 @@ func (p place) label() string {
 	}
 	return p.ID + " " + p.Name
 }
+
 func centresOf(places []place) []orb.Point {
 	return lists.Map(places, func(p place) orb.Point { return p.centre })
 }

@@ -70,14 +70,12 @@ func Coverage(city *datasets.City, options ...Option) (*Figure, error) {
 	if len(columns) == 1 && s.colourLabel == "" {
 		s.colourLabel = columns[0].Name
 	}
-	var figures []*Figure
-	for _, column := range columns {
-		column.Values = present(column.Values)
-		c, err := s.colouring(column)
-		if err != nil {
-			return nil, err
-		}
-		figures = append(figures, s.choropleths(column.Name, u, c)...)
+	for i := range columns {
+		columns[i].Values = present(columns[i].Values)
+	}
+	figures, err := s.columnMaps(u, columns)
+	if err != nil {
+		return nil, err
 	}
 	return s.panels(thumbnails(figures))
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/cityvec/cityvec/eval"
 	"github.com/cityvec/cityvec/internal/lists"
 )
@@ -123,7 +125,7 @@ func (b *scoreboard) addMean(metric eval.Metric, ofAll bool) {
 	b.measures = append(b.measures, measure{"mean", metric, true, func(row eval.Row) eval.Estimate {
 		switch {
 		case !ofAll:
-			return eval.Estimate{Value: sum(lists.Map(parts, func(m measure) float64 { return m.of(row).Value })) / float64(len(parts))}
+			return eval.Estimate{Value: floats.Sum(lists.Map(parts, func(m measure) float64 { return m.of(row).Value })) / float64(len(parts))}
 		case gains:
 			return estimateOf(row.MeanGain, metric)
 		}

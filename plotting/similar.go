@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/eval"
 	"github.com/cityvec/cityvec/internal/lists"
@@ -56,7 +58,7 @@ func Similar(city *datasets.City, matches *eval.Matches, options ...Option) (*Fi
 // mix returns the percentage of a place's POIs in each category.
 func (p place) mix(categories []string) Series {
 	t := tallyOf(p.pois, p.counts)
-	total := float64(len(p.pois)) + sum(slices.Collect(maps.Values(tallyOf(nil, p.counts).pois)))
+	total := float64(len(p.pois)) + floats.Sum(slices.Collect(maps.Values(tallyOf(nil, p.counts).pois)))
 	return Series{Name: count(int(total), "POI"), Values: lists.Map(categories, func(c string) float64 { return 100 * t.pois[c] / max(total, 1) })}
 }
 

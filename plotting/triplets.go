@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/paulmach/orb"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/paint"
@@ -15,7 +16,7 @@ import (
 // Triplet draws three points in a plane and the triplet loss on them. The loss is zero once the
 // negative lies outside the dashed circle; until then, arrows show which way training moves each point.
 func Triplet(anchor, positive, negative [2]float64, margin float64, options ...Option) (*Figure, error) {
-	if !(axis{}).holds(sum(lists.Map(slices.Concat(anchor[:], positive[:], negative[:]), math.Abs))+margin) || margin < 0 {
+	if !(axis{}).holds(floats.Sum(lists.Map(slices.Concat(anchor[:], positive[:], negative[:]), math.Abs))+margin) || margin < 0 {
 		return nil, errors.New("a triplet needs finite points and a margin of 0 or more")
 	}
 	near, towardsPositive := heading(anchor, positive)

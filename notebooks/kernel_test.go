@@ -29,19 +29,23 @@ func TestABlankNotebookNeedsNoImportAndNoNetwork(t *testing.T) {
 	}
 }
 
-// Cells are linked differently from tests, so XLA's C code must be tried in one.
+// Cells are linked differently from tests, so XLA's C code must be tried in one. A notebook's first
+// cell is built by go build, and later ones without it.
 func TestCellsCanUseXLA(t *testing.T) {
 	succeed(t, cityvec(t, "kernel", "setup"))
 	if _, err := (backend.Choice{Name: backend.XLACPU}).Open(); err != nil {
 		testkit.Unavailable(t, err.Error())
 	}
 	t.Setenv("CITYVEC_BACKEND", backend.XLACPU)
-	path := newNotebook(t, `%%
+	const cell = `%%
 graph := nb.Must(m3g.BuildMultigraph(datasets.Demo(1, 60)))
 vectors := nb.Must(m3g.TrainM3G(nb.Ctx, graph, m3g.Paper(), m3g.Epochs(1)))
-fmt.Println("ran on", vectors.Provenance.Backend)`)
+fmt.Println("ran on", vectors.Provenance.Backend)`
+	path := newNotebook(t, cell, strings.Replace(cell, "Epochs(1)", "Epochs(2)", 1))
 	succeed(t, cityvec(t, "run", path, "--in-place"))
-	contains(t, outputs(t, path)[0], "ran on xla-cpu")
+	for _, shown := range outputs(t, path) {
+		contains(t, shown, "ran on xla-cpu")
+	}
 }
 
 func TestCorrectingACellIsEnoughToGoOn(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/cityvec/cityvec/internal/download"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/progress"
 )
@@ -53,7 +54,7 @@ func recipeFor(name string) (recipe, error) {
 	} else if isCounty {
 		return countyRecipe(code), nil
 	}
-	return nil, fmt.Errorf("there is no folder named %q, and the catalogue has only demo, %s", name, some(each(Catalogue(), func(e *Entry) string { return e.Name })))
+	return nil, fmt.Errorf("there is no folder named %q, and the catalogue has only demo, %s", name, some(lists.Each(Catalogue(), func(e *Entry) string { return e.Name })))
 }
 
 // Fetch downloads and checks the files of a catalogue city, so that Load later needs no network.

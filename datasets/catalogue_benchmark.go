@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/sources"
 )
 
@@ -48,7 +49,7 @@ func (u *upstream) benchmarkRegions(name string) (folder string, regions func() 
 	case "chicago":
 		communityAreas := u.communityAreas()
 		return "data_Chi", func() []Area {
-			return each(communityAreas(), func(area *Area) Area {
+			return lists.Each(communityAreas(), func(area *Area) Area {
 				number, err := strconv.Atoi(area.ID)
 				u.fail(err)
 				return Area{ID: strconv.Itoa(number - 1), Name: area.Name, Shape: area.Shape}

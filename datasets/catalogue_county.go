@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/sources"
 	"github.com/cityvec/cityvec/progress"
 )
@@ -42,7 +43,7 @@ func (u *upstream) counties(codes ...string) func(*City) tracts {
 		for i := range codes {
 			areas := u.areas(shapes[i], func(row record) Area { return Area{ID: row.text("GEOID")} })
 			// POI counts follow the shapefile's order, but the survey and the flows go by GEOID.
-			inFile := each(areas, areaID)
+			inFile := lists.Each(areas, areaID)
 			nonZero(u.array(counts[i], inFile, len(categories)), func(row, col int, count float64) {
 				if col < len(categories) {
 					city.POICounts = append(city.POICounts, Count{inFile[row], categories[col], count})

@@ -10,6 +10,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/internal/crs"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/sources"
 )
 
@@ -46,7 +47,7 @@ func readEstates(city *City, path string) error {
 	for i, e := range estates {
 		city.Residences = append(city.Residences, Residence{ID: fmt.Sprintf("e%05d", i+1), Point: fromBaidu(orb.Point{e.Lng, e.Lat}), Text: strings.TrimSpace(e.Name)})
 	}
-	values := newLabels(&city.ResidenceValues, each(city.Residences, residenceID))
+	values := newLabels(&city.ResidenceValues, lists.Each(city.Residences, residenceID))
 	for i, e := range estates {
 		values.set("price", values.IDs[i], unlessZero(e.Price))
 		values.set("units", values.IDs[i], unlessZero(e.Units))
@@ -65,7 +66,7 @@ func readStreets(city *City, path string) error {
 	for i, street := range streets {
 		area := Area{ID: fmt.Sprintf("s%03d", i+1), Name: street.Name}
 		for _, ring := range street.Rings {
-			area.Shape = append(area.Shape, orb.Polygon{each(ring, func(p *orb.Point) orb.Point { return orb.Point{p[1], p[0]} })})
+			area.Shape = append(area.Shape, orb.Polygon{lists.Each(ring, func(p *orb.Point) orb.Point { return orb.Point{p[1], p[0]} })})
 		}
 		city.Districts = append(city.Districts, area)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/internal/download"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/testkit"
@@ -75,7 +76,7 @@ func outlines(areas []Area) (ids []string, bounds []orb.Bound, km2 []float64) {
 
 // byFile orders photos by the names of their files, and forgets where those lie.
 func byFile(photos []Photo) []Photo {
-	photos = each(photos, func(p *Photo) Photo { return Photo{Point: p.Point, Path: filepath.Base(p.Path), Features: p.Features} })
+	photos = lists.Each(photos, func(p *Photo) Photo { return Photo{Point: p.Point, Path: filepath.Base(p.Path), Features: p.Features} })
 	slices.SortStableFunc(photos, func(a, b Photo) int { return strings.Compare(a.Path, b.Path) })
 	return photos
 }

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/testkit"
@@ -41,7 +42,7 @@ func tidied(t testing.TB, city *City) *City {
 	return tidy
 }
 
-func shuffled[T any](rng *rand.Rand, items []T) []T { return pick(items, rng.Perm(len(items))) }
+func shuffled[T any](rng *rand.Rand, items []T) []T { return lists.Take(items, rng.Perm(len(items))) }
 
 func scrambled(rng *rand.Rand, city City) *City {
 	city.Regions = appendWith(nil, shuffled(rng, city.Regions), func(a *Area) {
@@ -59,7 +60,7 @@ func scrambled(rng *rand.Rand, city City) *City {
 	city.PointLayers = appendWith(nil, shuffled(rng, city.PointLayers), func(l *PointLayer) { l.Items = shuffled(rng, l.Items) })
 	city.LinkLayers = appendWith(nil, city.LinkLayers, func(l *LinkLayer) { l.Links = NewLinks(shuffled(rng, l.Records())...) })
 	rows := rng.Perm(len(city.Targets.IDs))
-	city.Targets = Table{pick(city.Targets.IDs, rows), appendWith(nil, city.Targets.Columns, func(c *Column) { c.Values = pick(c.Values, rows) })}
+	city.Targets = Table{lists.Take(city.Targets.IDs, rows), appendWith(nil, city.Targets.Columns, func(c *Column) { c.Values = lists.Take(c.Values, rows) })}
 	return &city
 }
 
@@ -142,6 +143,25 @@ func TestMerge(t *testing.T) {
 	assertError(t, years.Save(t.TempDir()), "overlap")
 }
 
+func TestAnOverlaidCityKeepsEachPOIWithItsOwnRegion(t *testing.T) {
+	before, after := Demo(1, 20), Demo(1, 20)
+	before.Name, after.Name = "a", "b"
+	years, err := Merge(before, after)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := years.Check()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if reviews, _ := report.Coverage.Column(layerReviews); !slices.Equal(reviews.Values[:20], reviews.Values[20:]) {
+		t.Errorf("the same reviews cover the two years differently: %v", reviews.Values)
+	}
+	if later, err := years.WithRegions(years.Regions[20:]); err != nil || len(later.POIs) != len(after.POIs) {
+		t.Errorf("the later year does not keep just its own POIs: %v", err)
+	}
+}
+
 func TestASavedCityLoadsBack(t *testing.T) {
 	observed := richDemo(2, 40)
 	observed.Name, observed.Synthetic, observed.Targets.Columns[0].Simulated = "real", false, false
@@ -200,7 +220,7 @@ func TestDemoLayersCarrySignal(t *testing.T) {
 	city := loaded(t, "demo")
 	income := city.Targets.Columns[0].Values
 	signals := map[string][]float64{"prices": make([]float64, 300), "stars": make([]float64, 300), "banks": make([]float64, 300), "partners": make([]float64, 300)}
-	for i, row := range city.Locate(Region, each(city.POIs, func(p *POI) orb.Point { return p.Point })) {
+	for i, row := range city.Locate(Region, lists.Each(city.POIs, func(p *POI) orb.Point { return p.Point })) {
 		signals["prices"][row] += float64(city.POIs[i].Price[0]) - '2' - 0.5
 		for _, review := range city.POIs[i].Reviews {
 			signals["stars"][row] += review.Rating - 3

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Demo returns a synthetic coastal city with every layer, and that many regions (at least one).
@@ -97,7 +99,7 @@ func (d *demo) addFlows() {
 func (d *demo) addTargets() {
 	d.Targets.IDs = d.ids(Region)
 	add := func(name string, classes []string, label func(t *traits) float64) {
-		d.Targets.Columns = append(d.Targets.Columns, Column{name, each(d.traits, label), classes, true})
+		d.Targets.Columns = append(d.Targets.Columns, Column{name, lists.Each(d.traits, label), classes, true})
 	}
 	add("income", nil, func(t *traits) float64 { return round(52000*math.Exp(0.3*t.wealth+0.05*t.green+d.noise(0.08)), 0) })
 	add("median_age", nil, func(t *traits) float64 { return round(39-4.5*t.youth-1.5*t.bustle+d.noise(1.5), 1) })

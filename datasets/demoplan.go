@@ -9,6 +9,7 @@ import (
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/planar"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
 
@@ -69,10 +70,7 @@ func newPlan(rng *rand.Rand, regions int, lon float64) *plan {
 		}
 		p.sites = append(p.sites, s)
 	}
-	nearest := make([]int, len(p.sites))
-	for i := range nearest {
-		nearest[i] = i
-	}
+	nearest := lists.Indices(len(p.sites))
 	slices.SortFunc(nearest, func(a, b int) int { return cmp.Or(cmp.Compare(remoteness[a], remoteness[b]), a-b) })
 	for region, i := range slices.Sorted(slices.Values(nearest[:regions])) {
 		s := &p.sites[i]
@@ -140,8 +138,8 @@ func (p *plan) spot(rng *rand.Rand, region int) orb.Point {
 }
 
 func (p *plan) regions() []Area {
-	return each(p.land, func(s **site) Area {
-		return Area{ID: serial("r", (*s).region, len(p.land)), Shape: orb.MultiPolygon{{(*s).outline}}}
+	return lists.Map(p.land, func(s *site) Area {
+		return Area{ID: serial("r", s.region, len(p.land)), Shape: orb.MultiPolygon{{s.outline}}}
 	})
 }
 
@@ -159,7 +157,7 @@ func (p *plan) districts() []Area {
 			seats, seated[s.east] = append(seats, s), true
 		}
 	}
-	index := spatial.IndexPoints(each(seats, func(s **site) orb.Point { return p.place((*s).at) }))
+	index := spatial.IndexPoints(lists.Map(seats, func(s *site) orb.Point { return p.place(s.at) }))
 	members := make([][]orb.Ring, len(seats))
 	for _, s := range p.land {
 		seat := index.Nearest(p.place(s.at), 1, func(i int) bool { return seats[i].east == s.east })[0].Index

@@ -178,3 +178,48 @@ func ExampleCity_Unlabelled() {
 	fmt.Println(len(city.Targets.Columns), len(city.Unlabelled().Targets.Columns))
 	// Output: 5 0
 }
+
+func ExampleOnTiles() {
+	folder := village()
+	defer os.RemoveAll(folder)
+
+	city := must(datasets.Load(context.Background(), folder, datasets.OnTiles(1000)))
+	fmt.Println(len(city.Regions), city.Regions[0].ID)
+	// Output: 9 t0_0
+}
+
+func ExampleOnHexagons() {
+	folder := village()
+	defer os.RemoveAll(folder)
+
+	city := must(datasets.Load(context.Background(), folder, datasets.OnHexagons(5000)))
+	fmt.Println(len(city.Regions), city.Regions[0].ID)
+	// Output: 1 h0_0
+}
+
+func ExampleReport_Findings() {
+	folder := village()
+	defer os.RemoveAll(folder)
+	must(0, os.WriteFile(filepath.Join(folder, "flows.csv"), []byte("from,to,weight\nwest,east,3\neast,west,\n"), 0o666))
+
+	report := must(datasets.Load(context.Background(), folder)).Report
+	flows := report.Layers[2]
+	fmt.Println(flows.Name, flows.Read, flows.DroppedRows())
+	fmt.Println(report.Findings()[0])
+	// Output:
+	// flows 2 1
+	// flows.csv: dropped 1: its weight is missing (first: line 3)
+}
+
+func ExampleCity_Join() {
+	city := datasets.City{Regions: []datasets.Area{{ID: "a"}, {ID: "b"}, {ID: "c"}}}
+	fmt.Println(city.Join(datasets.Region, []string{"c", "elsewhere", "a"}))
+	// Output: [2 -1 0] 1 <nil>
+}
+
+func ExampleTable_Sorted() {
+	labels := datasets.Table{IDs: []string{"b", "a"}, Columns: []datasets.Column{{Name: "income", Values: []float64{2, 1}}}}
+	labels = must(labels.Sorted())
+	fmt.Println(labels.IDs, must(labels.Column("income")).Values)
+	// Output: [a b] [1 2]
+}

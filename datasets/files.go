@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Files says which files make a city, and how to read them. It is city.yaml as a Go value.
@@ -102,7 +104,7 @@ func (s *Source) used() bool    { return s.File != "" && !s.Skip }
 func (s *Source) gridded() bool { return s.Tiles != 0 || s.Hexagons != 0 }
 
 func (f *Files) validate() error {
-	taken := append(each(f.fixed(), func(s *slot) string { return s.layer }), layerTargets)
+	taken := append(lists.Each(f.fixed(), func(s *slot) string { return s.layer }), layerTargets)
 	for i, layer := range f.Layers {
 		if layer.Name == "" || slices.Contains(taken, layer.Name) {
 			return fmt.Errorf("layer %d is named %q: give it a name that no other layer has", i+1, layer.Name)

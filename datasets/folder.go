@@ -13,6 +13,7 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/token"
 
+	"github.com/cityvec/cityvec/internal/charset"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -64,7 +65,7 @@ func (f folder) settings() (files Files, err error) {
 }
 
 func parseSettings(file io.Reader) (files Files, err error) {
-	decoded, _ := table.Decode(file, "") // only a declared encoding can be unknown
+	decoded, _ := charset.NewReader(file, "") // only a declared encoding can be unknown
 	text, err := io.ReadAll(io.LimitReader(decoded, maxSettingsBytes+1))
 	if err != nil {
 		return files, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
 
@@ -39,7 +40,7 @@ func grid(boundary []Area, lattice spatial.Lattice, letter string) ([]Area, erro
 	for _, cell := range cells {
 		digits = max(digits, len(strconv.Itoa(max(cell.Row, cell.Col))))
 	}
-	return each(cells, func(cell *spatial.Cell) Area {
+	return lists.Each(cells, func(cell *spatial.Cell) Area {
 		return Area{ID: fmt.Sprintf("%s%0*d_%0*d", letter, digits, cell.Row, digits, cell.Col), Shape: orb.MultiPolygon{{cell.Outline}}}
 	}), err
 }
@@ -52,8 +53,9 @@ func (c *City) WithRegions(regions []Area) (*City, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := move{remaining: newIDSet("region", each(regions, areaID)), dropped: map[string]int{}}
+	m := move{remaining: newIDSet("region", lists.Each(regions, areaID)), dropped: map[string]int{}}
 	city.Regions = regions
+	city.POIs = keep(m, layerPOIs, city.POIs, func(poi POI) string { return poi.Region })
 	city.POICounts = keep(m, layerCounts, city.POICounts, func(n Count) string { return n.Region })
 	city.Photos = keep(m, layerPhotos, city.Photos, func(p Photo) string { return p.Region })
 	city.Flows = m.links(layerFlows, city.Flows)
@@ -85,7 +87,7 @@ func keep[T any](m move, layer string, records []T, region func(T) string) []T {
 }
 
 func (m move) links(layer string, links Links) Links {
-	kept, rows := Links{IDs: m.remaining.ids}, each(links.IDs, func(id *string) int32 { return m.remaining.row(*id) })
+	kept, rows := Links{IDs: m.remaining.ids}, lists.Map(links.IDs, m.remaining.row)
 	for k, weight := range links.Weight {
 		if from, to := rows[links.From[k]], rows[links.To[k]]; from >= 0 && to >= 0 {
 			kept.add(from, to, float64(weight))
@@ -100,7 +102,7 @@ func (m move) labels(t Table) Table {
 	if len(rows) == 0 {
 		return Table{}
 	}
-	return Table{pick(t.IDs, rows), appendWith(nil, t.Columns, func(c *Column) { c.Values = pick(c.Values, rows) })}
+	return Table{lists.Take(t.IDs, rows), appendWith(nil, t.Columns, func(c *Column) { c.Values = lists.Take(c.Values, rows) })}
 }
 
 func (m move) account(report *Report) {

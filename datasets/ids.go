@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/cityvec/cityvec/internal/table"
 )
 
 // ErrUnknownID is wrapped by the error for a row that names a region, residence or POI that the
@@ -85,7 +87,7 @@ func (s *idSet) misspelt(id string) error {
 
 // loosen removes what spreadsheets and the Census add to an id or take from it.
 func loosen(id string) string {
-	return strings.ToLower(strings.TrimLeft(cleanID(censusCode(id)), "0"))
+	return strings.ToLower(strings.TrimLeft(table.CleanID(censusCode(id)), "0"))
 }
 
 // censusCode turns the Census Bureau's 1400000US17031010100 into 17031010100.

@@ -32,6 +32,3 @@ func (c *City) Join(level Level, ids []string) (places []int, unknown int, err e
 	}
 	return places, unknown, err
 }
-
-// Sorted checks the table and returns a copy with its rows in order of id and its classes in order of name.
-func (t Table) Sorted() (Table, error) { return t.tidy(nil) }

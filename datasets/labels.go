@@ -5,7 +5,23 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
+
+// Table holds named columns of labels, one row per id.
+type Table struct {
+	IDs     []string
+	Columns []Column
+}
+
+// Column is one label. Values follows the table's IDs, with NaN where the label is missing.
+type Column struct {
+	Name      string
+	Values    []float64
+	Classes   []string // set for a class label, whose Values then index it
+	Simulated bool     // not observed, which every figure and table of it must say
+}
 
 // Column returns the column of that name.
 func (t Table) Column(name string) (Column, error) {
@@ -18,6 +34,9 @@ func (t Table) Column(name string) (Column, error) {
 	return Column{}, fmt.Errorf("there is no column %q, only: %s", name, some(names))
 }
 
+// Sorted checks the table and returns a copy with its rows in order of id and its classes in order of name.
+func (t Table) Sorted() (Table, error) { return t.tidy(nil) }
+
 // tidy sorts rows by id and classes by name. Unless known is nil, it must accept each id.
 func (t Table) tidy(known func(id string) error) (Table, error) {
 	for i, column := range t.Columns {
@@ -29,7 +48,7 @@ func (t Table) tidy(known func(id string) error) (Table, error) {
 		}
 	}
 	order := orderOf(t.IDs)
-	tidy := Table{IDs: pick(t.IDs, order)}
+	tidy := Table{IDs: lists.Take(t.IDs, order)}
 	for i, id := range tidy.IDs {
 		if i > 0 && id == tidy.IDs[i-1] {
 			return t, fmt.Errorf("the id %q appears twice: keep one row for each", id)
@@ -41,7 +60,7 @@ func (t Table) tidy(known func(id string) error) (Table, error) {
 		}
 	}
 	for _, column := range t.Columns {
-		column.Values = pick(column.Values, order)
+		column.Values = lists.Take(column.Values, order)
 		column.sortClasses()
 		tidy.Columns = append(tidy.Columns, column)
 	}
@@ -116,26 +135,7 @@ func missing(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 
 // orderOf returns the rows of ids in ascending order of id.
 func orderOf(ids []string) []int {
-	order := make([]int, len(ids))
-	for i := range order {
-		order[i] = i
-	}
+	order := lists.Indices(len(ids))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(ids[a], ids[b]), a-b) })
 	return order
-}
-
-func pick[T any](items []T, rows []int) []T {
-	return each(rows, func(row *int) T { return items[*row] })
-}
-
-// each returns one value per item.
-func each[T, V any](items []T, value func(*T) V) []V {
-	if len(items) == 0 {
-		return nil
-	}
-	values := make([]V, len(items))
-	for i := range items {
-		values[i] = value(&items[i])
-	}
-	return values
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/paulmach/orb"
 )
 
@@ -31,7 +32,7 @@ func Merge(cities ...*City) (*City, error) {
 			return nil, fmt.Errorf("city %d of the merge is named %q: give each a Name of its own", len(names)+1, city.Name)
 		}
 		tidy, names = append(tidy, city), append(names, city.Name)
-		regions = append(regions, each(city.Regions, prefix(city.Name).area)...)
+		regions = append(regions, lists.Each(city.Regions, prefix(city.Name).area)...)
 	}
 	var whole City
 	whole.Overlaid = slices.ContainsFunc(tidy, func(city *City) bool { return city.Overlaid }) || overlapAcrossCities(regions)
@@ -57,7 +58,7 @@ func overlapAcrossCities(regions []Area) bool {
 func (c *City) pinned() *City {
 	p, outside := *c, 0
 	p.Districts, p.Residences, p.ResidenceValues = nil, nil, Table{}
-	homes := newIDSet("residence", each(c.Residences, residenceID))
+	homes := newIDSet("residence", lists.Each(c.Residences, residenceID))
 	p.Photos = appendWith(nil, c.Photos, func(photo *Photo) {
 		if photo.Residence != "" {
 			photo.Point, photo.Residence = c.Residences[homes.row(photo.Residence)].Point, ""
@@ -75,7 +76,7 @@ func (c *City) pinned() *City {
 
 // pin returns the items that lie in a region, with that region filled in, and counts the others.
 func pin[T any](c *City, items []T, outside *int, place func(*T) (orb.Point, *string)) (kept []T) {
-	points := each(items, func(item *T) orb.Point { point, _ := place(item); return point })
+	points := lists.Each(items, func(item *T) orb.Point { point, _ := place(item); return point })
 	for i, row := range c.Locate(Region, points) {
 		item := items[i]
 		if _, region := place(&item); *region == "" && row < 0 {
@@ -101,7 +102,7 @@ func (p prefix) id(id *string) string {
 
 func (p prefix) area(a *Area) Area { return Area{p.id(&a.ID), a.Name, a.Shape, string(p)} }
 
-func (p prefix) table(t Table) Table { return Table{each(t.IDs, p.id), t.Columns} }
+func (p prefix) table(t Table) Table { return Table{lists.Each(t.IDs, p.id), t.Columns} }
 
 // appendWith appends copies of items, each changed by edit.
 func appendWith[T any](list, items []T, edit func(*T)) []T {
@@ -115,8 +116,8 @@ func appendWith[T any](list, items []T, edit func(*T)) []T {
 func (c *City) absorb(other *City) error {
 	p := prefix(other.Name)
 	c.Synthetic = c.Synthetic || other.Synthetic
-	c.Regions = append(c.Regions, each(other.Regions, p.area)...)
-	c.Districts = append(c.Districts, each(other.Districts, p.area)...)
+	c.Regions = append(c.Regions, lists.Each(other.Regions, p.area)...)
+	c.Districts = append(c.Districts, lists.Each(other.Districts, p.area)...)
 	c.Residences = appendWith(c.Residences, other.Residences, func(r *Residence) { r.ID = p.id(&r.ID) })
 	c.POIs = appendWith(c.POIs, other.POIs, func(poi *POI) { poi.ID, poi.Region = p.id(&poi.ID), p.id(&poi.Region) })
 	c.POICounts = appendWith(c.POICounts, other.POICounts, func(n *Count) { n.Region = p.id(&n.Region) })
@@ -148,13 +149,13 @@ func (l *Links) absorb(other Links, p prefix) {
 	shift := func(end *int32) { *end += int32(len(l.IDs)) }
 	l.From, l.To = appendWith(l.From, other.From, shift), appendWith(l.To, other.To, shift)
 	l.Weight = append(l.Weight, other.Weight...)
-	l.IDs = append(l.IDs, each(other.IDs, p.id)...)
+	l.IDs = append(l.IDs, lists.Each(other.IDs, p.id)...)
 }
 
 func (r *Report) absorb(other Report, p prefix) error {
 	r.Layers = appendWith(r.Layers, other.Layers, func(layer *LayerReport) { layer.Name = p.id(&layer.Name) })
-	r.Empty = append(r.Empty, each(other.Empty, p.id)...)
-	r.Islands = append(r.Islands, each(other.Islands, p.id)...)
-	r.Notes = append(r.Notes, each(other.Notes, func(note *string) string { return string(p) + ": " + *note })...)
+	r.Empty = append(r.Empty, lists.Each(other.Empty, p.id)...)
+	r.Islands = append(r.Islands, lists.Each(other.Islands, p.id)...)
+	r.Notes = append(r.Notes, lists.Each(other.Notes, func(note *string) string { return string(p) + ": " + *note })...)
 	return r.Coverage.stack(p.table(other.Coverage))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/paulmach/orb"
 )
 
@@ -13,9 +14,9 @@ import (
 func sorted[T any](items []T, compare func(a, b *T) int) []T {
 	for i := 1; i < len(items); i++ {
 		if compare(&items[i-1], &items[i]) > 0 {
-			pointers := each(items, func(item *T) *T { return item })
+			pointers := lists.Each(items, func(item *T) *T { return item })
 			slices.SortFunc(pointers, compare)
-			return each(pointers, func(item **T) T { return **item })
+			return lists.Map(pointers, func(item *T) T { return *item })
 		}
 	}
 	return items
@@ -30,14 +31,14 @@ func sortedByPlace[T any](items []T, lon func(*T) float64, compare func(a, b *T)
 	}
 	for i := 1; i < len(items); i++ {
 		if compare(&items[i-1], &items[i]) > 0 {
-			keys := each(items, func(item *T) key { return key{lon(item), item} })
+			keys := lists.Each(items, func(item *T) key { return key{lon(item), item} })
 			slices.SortFunc(keys, func(a, b key) int {
 				if a.lon != b.lon {
 					return cmp.Compare(a.lon, b.lon)
 				}
 				return compare(a.item, b.item)
 			})
-			return each(keys, func(k *key) T { return *k.item })
+			return lists.Each(keys, func(k *key) T { return *k.item })
 		}
 	}
 	return items

@@ -3,6 +3,7 @@ package datasets
 import (
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
@@ -11,10 +12,10 @@ import (
 // the residences, or the regions in a city that has none. Without geometry, points is nil.
 func (c *City) Centres(level Level) (ids []string, points []orb.Point) {
 	if level == Circle && len(c.Residences) > 0 {
-		return c.ids(level), each(c.Residences, func(r *Residence) orb.Point { return r.Point })
+		return c.ids(level), lists.Each(c.Residences, func(r *Residence) orb.Point { return r.Point })
 	}
 	if areas := c.areas(level); hasShapes(areas) {
-		points = each(areas, func(a *Area) orb.Point { return spatial.Centroid(a.Shape) })
+		points = lists.Each(areas, func(a *Area) orb.Point { return spatial.Centroid(a.Shape) })
 	}
 	return c.ids(level), points
 }
@@ -35,9 +36,9 @@ func (c *City) areas(level Level) []Area {
 
 func (c *City) ids(level Level) []string {
 	if level == Circle && len(c.Residences) > 0 {
-		return each(c.Residences, residenceID)
+		return lists.Each(c.Residences, residenceID)
 	}
-	return each(c.areas(level), areaID)
+	return lists.Each(c.areas(level), areaID)
 }
 
 func areaID(a *Area) string           { return a.ID }
@@ -51,8 +52,8 @@ type finder struct {
 }
 
 func newFinder(areas []Area) finder {
-	order := orderOf(each(areas, areaID))
-	return finder{spatial.NewLocator(each(order, func(row *int) orb.MultiPolygon { return areas[*row].Shape })), order}
+	order := orderOf(lists.Each(areas, areaID))
+	return finder{spatial.NewLocator(lists.Each(order, func(row *int) orb.MultiPolygon { return areas[*row].Shape })), order}
 }
 
 // row returns the area that gets a point, or -1.

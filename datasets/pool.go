@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/paulmach/orb"
 )
 
@@ -66,7 +67,7 @@ func pool(ids []string, rows []int, how Pooling, columns []Column) (Table, error
 				groups[row] = append(groups[row], column.Values[i])
 			}
 		}
-		column.Values = each(groups, func(group *[]float64) float64 { return how.of(*group, len(column.Classes) > 0) })
+		column.Values = lists.Each(groups, func(group *[]float64) float64 { return how.of(*group, len(column.Classes) > 0) })
 		pooled.Columns = append(pooled.Columns, column)
 	}
 	return pooled, nil

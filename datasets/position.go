@@ -12,6 +12,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/crs"
 	"github.com/cityvec/cityvec/internal/geofile"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -179,7 +180,7 @@ func (c *City) extent(regions func() finder) func(orb.Point) bool {
 		return newFinder(c.Districts).covers
 	case len(c.Residences) > 0:
 		const margin = 0.1 // degrees, which is beyond any living circle
-		return orb.MultiPoint(each(c.Residences, func(r *Residence) orb.Point { return r.Point })).Bound().Pad(margin).Contains
+		return orb.MultiPoint(lists.Each(c.Residences, func(r *Residence) orb.Point { return r.Point })).Bound().Pad(margin).Contains
 	}
 	return nil
 }

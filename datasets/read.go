@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/progress"
 )
 
@@ -32,9 +33,11 @@ type reading struct {
 func newReading(ctx context.Context, root string, files *Files) *reading {
 	r := &reading{ctx: ctx, root: root, files: files, done: map[string]chan struct{}{}}
 	r.regions = sync.OnceValue(func() *idSet { return newIDSet("region", r.after(layerRegions).ids(Region)) })
-	r.homes = sync.OnceValue(func() *idSet { return newIDSet("residence", each(r.after(layerResidences).Residences, residenceID)) })
+	r.homes = sync.OnceValue(func() *idSet {
+		return newIDSet("residence", lists.Each(r.after(layerResidences).Residences, residenceID))
+	})
 	r.pois = sync.OnceValue(func() *idSet {
-		return newIDSet("POI", each(r.after(layerPOIs).POIs, func(poi *POI) string { return poi.ID }))
+		return newIDSet("POI", lists.Each(r.after(layerPOIs).POIs, func(poi *POI) string { return poi.ID }))
 	})
 	r.regionsOnMap = sync.OnceValue(func() finder { return newFinder(r.after(layerRegions).Regions) })
 	return r
@@ -149,7 +152,7 @@ func (r *reading) assemble(ledgers []*ledger) (err error) {
 			c.LinkLayers = append(c.LinkLayers, *l.pairs)
 		}
 	}
-	c.Targets, err = beside(each(ledgers, func(l **ledger) Table { return (*l).targets }))
+	c.Targets, err = beside(lists.Map(ledgers, func(l *ledger) Table { return l.targets }))
 	return err
 }
 
@@ -159,7 +162,7 @@ func (r *Report) account(ledgers []*ledger) {
 	r.Layers = nil
 	var notes []string
 	for _, l := range ledgers {
-		notes = append(notes, each(l.notes, func(note *string) string { return l.File + ": " + *note })...)
+		notes = append(notes, lists.Each(l.notes, func(note *string) string { return l.File + ": " + *note })...)
 		if l.Name == layerPhotoFeatures {
 			l.Name = layerPhotos
 		}

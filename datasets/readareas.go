@@ -8,6 +8,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -46,7 +47,7 @@ func (s *sheet) areas() (areas []Area, boundary []string) {
 		return areas, nil
 	}
 	if id >= 0 {
-		boundary = each(areas, areaID)
+		boundary = lists.Each(areas, areaID)
 	}
 	return s.cover(areas), boundary
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -103,7 +104,7 @@ func (s *sheet) features(needed bool) featureColumns {
 			x, y := squeeze(s.rows.Columns[a]), squeeze(s.rows.Columns[b])
 			return cmp.Or(len(x)-len(y), strings.Compare(x, y))
 		})
-		s.note("its %d features are the columns %s", len(f.columns), some(pick(s.rows.Columns, f.columns)))
+		s.note("its %d features are the columns %s", len(f.columns), some(lists.Take(s.rows.Columns, f.columns)))
 	}
 	return f
 }
@@ -115,7 +116,7 @@ func (f featureColumns) read() []float32 {
 	if f.empty() {
 		return nil
 	}
-	numbers := each(f.columns, func(column *int) float64 { return f.rows.Number(*column) })
+	numbers := lists.Map(f.columns, f.rows.Number)
 	if f.list >= 0 {
 		numbers = f.rows.Numbers(f.list)
 	}
@@ -129,7 +130,7 @@ func (f featureColumns) read() []float32 {
 		}
 		f.rows.Fail(column, errors.New("a feature is missing or too large: correct it, or remove the row"))
 	}
-	return each(numbers, func(v *float64) float32 { return float32(*v) })
+	return lists.Each(numbers, func(v *float64) float32 { return float32(*v) })
 }
 
 // readItems reads a further point layer: words with counts, or else features.

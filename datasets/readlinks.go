@@ -7,6 +7,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -141,7 +142,7 @@ func (s *sheet) matrix(links *Links) {
 			return
 		}
 	}
-	names = each(names[first:], func(name *string) string { return cleanID(*name) })
+	names = lists.Map(names[first:], table.CleanID)
 	goals := s.destinations(names, regions)
 	s.taken = s.untaken()
 	for seen := map[string]int{}; s.err == nil && s.rows.Next(); {
@@ -176,5 +177,5 @@ func (s *sheet) destinations(names []string, regions *idSet) []int32 {
 	if err := checkSortedIDs(slices.Sorted(slices.Values(names))); err != nil {
 		s.refuse("among its destinations, %w", err)
 	}
-	return each(names, func(name *string) int32 { return regions.row(*name) })
+	return lists.Map(names, regions.row)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -23,7 +24,7 @@ func (s *sheet) residences() (homes []Residence, values Table) {
 		}
 	}
 	if values.Columns = labels.columns(); len(values.Columns) > 0 {
-		values.IDs = each(homes, residenceID)
+		values.IDs = lists.Each(homes, residenceID)
 	}
 	return homes, values
 }
@@ -42,7 +43,7 @@ func (s *sheet) readPOIs() (pois []POI) {
 		if !placed {
 			continue
 		}
-		poi := POI{ID: s.optionalID(id), Name: s.rows.Text(name), Point: at, Categories: categories.read(), Price: cleanID(s.rows.Text(price))}
+		poi := POI{ID: s.optionalID(id), Name: s.rows.Text(name), Point: at, Categories: categories.read(), Price: table.CleanID(s.rows.Text(price))}
 		poi.Rating = s.rating(rating)
 		s.rows.Fail(rating, checkAmount("rating", poi.Rating))
 		if poi.ID != "" {
@@ -174,7 +175,7 @@ func (s *sheet) wideCounts(id int) (counts []Count) {
 	if len(columns) == 0 || s.has(roleCount) && len(s.Values) == 0 {
 		s.need(roleCategory)
 	}
-	s.note("it has no category column, so each of %s is a category", some(pick(s.rows.Columns, columns)))
+	s.note("it has no category column, so each of %s is a category", some(lists.Take(s.rows.Columns, columns)))
 	for s.next() {
 		row := s.join(id, regions)
 		for _, column := range columns {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -118,7 +119,7 @@ func (s *sheet) column(r role) int {
 		s.taken = append(s.taken, found[0])
 		return found[0]
 	case len(found) > 1:
-		s.refuse("the columns %q could each be %s: choose one, as in columns: {%s: %s}", pick(s.rows.Columns, found), r.name, r.name, s.rows.Columns[found[0]])
+		s.refuse("the columns %q could each be %s: choose one, as in columns: {%s: %s}", lists.Take(s.rows.Columns, found), r.name, r.name, s.rows.Columns[found[0]])
 	case isDeclared && name != "none":
 		s.refuse("it has no column %q, which is declared as %s; it has %s", name, r.name, s.header())
 	}
@@ -172,5 +173,5 @@ func (s *sheet) untaken() (columns []int) {
 }
 
 func (s *sheet) header() string {
-	return some(each(s.rows.Columns, func(name *string) string { return fmt.Sprintf("%.40q", *name) }))
+	return some(lists.Each(s.rows.Columns, func(name *string) string { return fmt.Sprintf("%.40q", *name) }))
 }

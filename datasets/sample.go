@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // SampleResidences returns the city with n of its residences, drawn at random, or with all if it
@@ -21,10 +23,12 @@ func (c *City) SampleResidences(n int, seed uint64) (*City, error) {
 	if n >= all {
 		return city, nil
 	}
-	city.Residences = pick(city.Residences, rand.New(rand.NewPCG(seed, 0)).Perm(all)[:n])
-	m := move{remaining: newIDSet("residence", each(city.Residences, residenceID)), dropped: map[string]int{}}
+	city.Residences = lists.Take(city.Residences, rand.New(rand.NewPCG(seed, 0)).Perm(all)[:n])
+	m := move{remaining: newIDSet("residence", lists.Each(city.Residences, residenceID)), dropped: map[string]int{}}
 	city.Photos = keep(m, layerPhotos, city.Photos, func(p Photo) string { return p.Residence })
 	city.ResidenceValues = m.labels(city.ResidenceValues)
+	m.remaining = city.targetIDs() // without regions, targets may be those of residences
+	city.Targets = m.labels(city.Targets)
 	if city, err = city.Tidy(); err != nil {
 		return nil, err
 	}

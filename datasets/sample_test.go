@@ -43,3 +43,16 @@ func TestSampleResidences(t *testing.T) {
 	_, err := city.SampleResidences(0, 0)
 	assertError(t, err, "at least 1")
 }
+
+func TestASampleKeepsTheTargetsOfItsResidencesAndDistricts(t *testing.T) {
+	demo := Demo(1, 20)
+	ids := append(demo.ids(District), demo.ids(Circle)...)
+	city := &City{Districts: demo.Districts, Residences: demo.Residences, Targets: Table{ids, []Column{{Name: "x", Values: make([]float64, len(ids))}}}}
+	sample, err := city.SampleResidences(5, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := append(sample.ids(District), sample.ids(Circle)...); !slices.Equal(sample.Targets.IDs, want) {
+		t.Errorf("got targets for %v, want %v", sample.Targets.IDs, want)
+	}
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/paulmach/orb/geojson"
 
 	"github.com/cityvec/cityvec/internal/export"
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Save writes the city as a city folder, which Load reads back. The folder must be new or empty,
@@ -104,7 +105,7 @@ func (w *saver) table(name string, rows int, fields []field) {
 		return
 	}
 	w.create(name, func(file io.Writer) error {
-		out, cells := csv.NewWriter(file), each(fields, func(f *field) string { return export.Guard(f.name) })
+		out, cells := csv.NewWriter(file), lists.Each(fields, func(f *field) string { return export.Guard(f.name) })
 		if err := checkSortedIDs(sorted(cells, func(a, b *string) int { return strings.Compare(*a, *b) })); err != nil {
 			return errors.New("two columns of " + name + " would have one name: rename the label")
 		}

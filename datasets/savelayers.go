@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -88,7 +90,7 @@ func (w *saver) labelFields(labels Table, ids []string) (fields []field, source 
 func (w *saver) saveResidences() {
 	homes := w.Residences
 	var labels []field
-	labels, w.files.Residences = w.labelFields(w.ResidenceValues, each(homes, residenceID))
+	labels, w.files.Residences = w.labelFields(w.ResidenceValues, lists.Each(homes, residenceID))
 	w.table(layerResidences+".csv", len(homes), slices.Concat(
 		[]field{textField("id", func(i int) string { return homes[i].ID })},
 		positionFields(func(i int) orb.Point { return homes[i].Point }),
@@ -159,12 +161,12 @@ func poiIDs(pois []POI) []string {
 
 func (w *saver) savePhotos() {
 	photos, written := w.Photos, map[string]bool{}
-	paths := each(photos, func(photo *Photo) string {
+	paths := lists.Each(photos, func(photo *Photo) string {
 		if len(photo.Image) == 0 {
 			return photo.Path
 		}
 		name := fmt.Sprintf("images/%.12x.jpg", sha256.Sum256(photo.Image))
-		if strings.HasPrefix(string(photo.Image[:min(4, len(photo.Image))]), "\x89PNG") {
+		if bytes.HasPrefix(photo.Image, []byte("\x89PNG")) {
 			name = strings.TrimSuffix(name, "jpg") + "png"
 		}
 		if !written[name] && w.err == nil {

@@ -3,13 +3,13 @@ package datasets
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/table"
 )
 
@@ -141,7 +141,7 @@ func (s *sheet) finish() error {
 		s.refuse("values is declared, but this layer takes no labels, features or counts by column")
 	}
 	if isArea := s.layer == layerRegions || s.layer == layerDistricts; s.rows != nil && !isArea && !s.tookValues && len(s.untaken()) > 0 {
-		s.note("columns that are not used: %s", some(pick(s.rows.Columns, s.untaken())))
+		s.note("columns that are not used: %s", some(lists.Take(s.rows.Columns, s.untaken())))
 	}
 	if l := s.ledger; l.Read == 0 {
 		s.refuse("it has no rows of data: export it again, or leave it out with skip: true")
@@ -149,83 +149,6 @@ func (s *sheet) finish() error {
 		s.refuse("it joins to nothing: all %d rows were dropped, starting at %s, because %s", l.Read, l.Dropped[0].First, l.Dropped[0].Reason)
 	}
 	return s.fault()
-}
-
-// idColumn is need for the ids of rows, which an array has in a file of their own.
-func (s *sheet) idColumn(r role) int {
-	if !s.rows.IsArray() || s.has(r) {
-		return s.need(r)
-	}
-	if s.IDs == "" {
-		s.refuse("an array does not say whose its rows are: name a table that lists their ids in order, as in ids: order.csv")
-	}
-	return byID
-}
-
-// id returns an id without what a spreadsheet or a float column has put around it.
-func (s *sheet) id(column int) string {
-	if column == byID {
-		return s.arrayIDs[s.rows.At()-1]
-	}
-	id := cleanID(s.rows.Name(column))
-	s.rows.Fail(column, checkNotRounded(id))
-	return id
-}
-
-func cleanID(id string) string { return table.CleanID(id) }
-
-// newID is id for the column that defines them. It records in seen where each first appears.
-func (s *sheet) newID(column int, seen map[string]int) string {
-	id := s.id(column)
-	if id == "" {
-		s.rows.Fail(column, errors.New("the id is blank: fill it in, or remove the row"))
-	}
-	s.once(column, id, seen)
-	return id
-}
-
-func (s *sheet) once(column int, id string, seen map[string]int) {
-	if first, repeated := seen[id]; repeated {
-		s.rows.Fail(column, fmt.Errorf("the id is a duplicate of that at %s: keep one row for each id, or choose another column, as in columns: {id: NAME}", s.rows.WhereIs(first)))
-	}
-	seen[id] = s.rows.At()
-}
-
-const offGrid = "it names an area of the boundary, and cannot be shared among the cells of a grid"
-
-// join returns the row of the id that a column names. If there is none it returns -1, having
-// dropped the current row or failed.
-func (s *sheet) join(column int, known *idSet) int32 {
-	cell := s.rows.Cell(column)
-	if row := known.row(cell); row >= 0 && cell != "" {
-		return row
-	}
-	id := s.id(column)
-	if row := known.row(id); row >= 0 && id != "" {
-		return row
-	}
-	if row := known.row(censusCode(id)); row >= 0 && id != "" {
-		return row
-	}
-	s.unknown(column, id, known, s.DropUnknown)
-	return -1
-}
-
-func (s *sheet) unknown(column int, id string, known *idSet, mayDrop bool) {
-	if known.kind == "region" && s.files.Regions.gridded() {
-		if _, found := slices.BinarySearch(s.boundary, id); found || len(s.boundary) == 0 {
-			s.drop(offGrid)
-			return
-		}
-	}
-	switch err := known.misspelt(id); {
-	case err != nil:
-		s.rows.Fail(column, err)
-	case mayDrop:
-		s.drop("no " + known.kind + " has its id")
-	default:
-		s.rows.Fail(column, fmt.Errorf("%w: correct it, or drop such rows with drop_unknown: true", known.errUnknown(id)))
-	}
 }
 
 // amount reads a count or a weight, which is 1 without a column. It drops a row that has none.

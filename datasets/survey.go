@@ -6,6 +6,7 @@ import (
 
 	"github.com/paulmach/orb"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
@@ -49,14 +50,14 @@ func (c *City) surveyWith(onMap finder) Report {
 		areas, onMap = c.Districts, newFinder(c.Districts)
 	}
 	s := surveyor{Report{City: c.Name, Synthetic: c.Synthetic}, onMap, newIDSet("region", c.ids(Region))}
-	s.Coverage.IDs = each(areas, areaID)
+	s.Coverage.IDs = lists.Each(areas, areaID)
 	s.whole(layerRegions, len(c.Regions))
 	s.whole(layerDistricts, len(c.Districts))
 	var islands []int
 	var overlaps [][2]int
 	parallel.Do(func() { s.layers(c) }, func() { islands, overlaps = s.locator.Isolated(), s.overlaps(areas) })
-	if len(areas) > 1 {
-		s.Islands = pick(s.Coverage.IDs, islands)
+	if len(areas) > 1 && len(islands) > 0 {
+		s.Islands = lists.Take(s.Coverage.IDs, islands)
 	}
 	if len(overlaps) > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("areas overlap, such as %s and %s: a point in several counts for the lowest id",
@@ -85,13 +86,13 @@ func (s *surveyor) pointLayers(c *City) {
 	s.placed(layerCounts, len(c.POICounts), func(i int) (orb.Point, string, float64) {
 		return orb.Point{}, c.POICounts[i].Region, c.POICounts[i].Count
 	})
-	var reviewed []orb.Point
+	var reviewed []*POI
 	for i := range c.POIs {
 		for range c.POIs[i].Reviews {
-			reviewed = append(reviewed, c.POIs[i].Point)
+			reviewed = append(reviewed, &c.POIs[i])
 		}
 	}
-	s.placed(layerReviews, len(reviewed), func(i int) (orb.Point, string, float64) { return reviewed[i], "", 1 })
+	s.placed(layerReviews, len(reviewed), func(i int) (orb.Point, string, float64) { return reviewed[i].Point, reviewed[i].Region, 1 })
 	homes := newIDSet("residence", c.ids(Circle))
 	s.placed(layerPhotos, len(c.Photos), func(i int) (orb.Point, string, float64) {
 		if home := c.Photos[i].Residence; home != "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 )
 
@@ -24,7 +25,7 @@ func (c *City) Tidy() (*City, error) {
 	t.step("regions", func() error { return tidyAreas(&t.Regions) })
 	t.step("districts", func() error { return tidyAreas(&t.Districts) })
 	t.step("residences", t.residences)
-	t.regionIDs, t.residenceIDs = newIDSet("region", t.ids(Region)), newIDSet("residence", each(t.Residences, residenceID))
+	t.regionIDs, t.residenceIDs = newIDSet("region", t.ids(Region)), newIDSet("residence", lists.Each(t.Residences, residenceID))
 	t.step("POIs", t.pois)
 	t.step("POI counts", t.counts)
 	t.step("photos", t.photos)
@@ -86,7 +87,7 @@ func tidyAreas(areas *[]Area) error {
 		area.Shape = tidyShape(was)
 		return !same(was, area.Shape)
 	})
-	return checkSortedIDs(each(all, areaID))
+	return checkSortedIDs(lists.Each(all, areaID))
 }
 
 func (t *tidier) residences() error {
@@ -97,7 +98,7 @@ func (t *tidier) residences() error {
 			return fmt.Errorf("%q: %w", r.ID, err)
 		}
 	}
-	return checkSortedIDs(each(t.Residences, residenceID))
+	return checkSortedIDs(lists.Each(t.Residences, residenceID))
 }
 
 func (t *tidier) pois() (err error) {

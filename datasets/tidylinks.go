@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/parallel"
 )
 
@@ -17,7 +18,7 @@ func (l *Links) tidy(regions *idSet, reciprocal bool) error {
 	if slices.Equal(l.IDs, regions.ids) && l.inOrder(reciprocal) {
 		return nil
 	}
-	rows := each(l.IDs, func(id *string) int32 { return regions.row(*id) })
+	rows := lists.Map(l.IDs, regions.row)
 	if err := l.check(rows, regions); err != nil {
 		return err
 	}

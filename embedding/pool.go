@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paulmach/orb"
-
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -76,12 +75,8 @@ func (e *Embedding) owners(city *datasets.City, level datasets.Level) (owners []
 	if len(areas) == 0 || len(areas[0].Shape) == 0 || centres == nil {
 		return nil, 0, fmt.Errorf("pooling needs the shapes of %ss and the places of %ss, which the city does not have", level, e.Level)
 	}
-	points := make([]orb.Point, len(rows))
-	for i, row := range rows {
-		points[i] = centres[row]
-	}
 	owners = make([]string, len(rows))
-	for i, area := range city.Locate(level, points) {
+	for i, area := range city.Locate(level, lists.Take(centres, rows)) {
 		if area >= 0 {
 			owners[i] = areas[area].ID
 		}

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"slices"
 	"strconv"
 
 	"github.com/paulmach/orb"
@@ -53,28 +51,17 @@ func SaveTable(path string, table datasets.Table, level datasets.Level, provenan
 	if len(table.IDs) == 0 {
 		return fmt.Errorf("%s was not saved: the table has no rows", path)
 	}
-	err := cmp.Or(checkLevel(level), checkIDs(table.IDs))
+	_, err := table.Sorted() // which checks the columns
+	if err := cmp.Or(checkLevel(level), checkIDs(table.IDs), err); err != nil {
+		return fmt.Errorf("%s was not saved: %w", path, err)
+	}
 	out, info := export.Table{IDs: table.IDs}, about{Level: level, Provenance: provenance}
 	for _, column := range table.Columns {
-		err = cmp.Or(err, checkColumn(column, len(table.IDs)))
 		value := func(row int) float64 { return column.Values[row] }
 		out.Columns = append(out.Columns, export.Column{Name: column.Name, Value: value, Classes: column.Classes})
 		info.Columns = append(info.Columns, aboutColumn{column.Name, column.Classes, column.Simulated})
 	}
-	if err != nil {
-		return fmt.Errorf("%s was not saved: %w", path, err)
-	}
 	return save(path, out, info, opts)
-}
-
-func checkColumn(column datasets.Column, rows int) error {
-	unfit := func(v float64) bool {
-		return math.IsInf(v, 0) || len(column.Classes) > 0 && (v < 0 || v >= float64(len(column.Classes)))
-	}
-	if len(column.Values) != rows || slices.ContainsFunc(column.Values, unfit) {
-		return fmt.Errorf("the column %q needs one value for each of %d ids: a finite number, the index of a class, or NaN", column.Name, rows)
-	}
-	return nil
 }
 
 // CanSave returns the error that Save would give for a wrong extension, a missing folder or missing

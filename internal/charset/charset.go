@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -35,4 +36,13 @@ func Decode(raw []byte, name string) ([]byte, error) {
 	}
 	text, _, err := transform.Bytes(decoder, raw)
 	return text, err
+}
+
+// NewReader applies Decoder to a stream.
+func NewReader(raw io.Reader, name string) (io.Reader, error) {
+	decoder, err := Decoder(name)
+	if err != nil {
+		return nil, err
+	}
+	return transform.NewReader(raw, decoder), nil
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -99,6 +98,3 @@ func (m *meter) advance(files int) {
 		progress.Report(m.ctx, progress.Event{Task: m.task, Done: m.done, Total: m.total, Unit: "files"})
 	}
 }
-
-// Mirror returns what replaces the upstream host, or "".
-func Mirror() string { return os.Getenv("CITYVEC_MIRROR") }

@@ -40,7 +40,7 @@ func (f File) fetch(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(f.Path()), 0o777); err != nil {
 		return err
 	}
-	base := cmp.Or(Mirror(), origin)
+	base := cmp.Or(os.Getenv("CITYVEC_MIRROR"), origin)
 	if !strings.HasPrefix(base, "http://") && !strings.HasPrefix(base, "https://") {
 		return f.copyFrom(base)
 	}

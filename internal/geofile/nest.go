@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/paulmach/orb"
 )
 
@@ -55,14 +56,14 @@ func (n nest) geometry(kind string) (orb.Geometry, error) {
 	case "linestring":
 		return orb.LineString(n.points), nil
 	case "multilinestring":
-		return each(n.parts, func(part nest) orb.LineString { return part.points }, orb.MultiLineString{}), nil
+		return orb.MultiLineString(lists.Map(n.parts, func(part nest) orb.LineString { return part.points })), nil
 	case "polygon":
 		return n.polygon(), nil
 	}
-	return each(n.parts, nest.polygon, orb.MultiPolygon{}), nil
+	return orb.MultiPolygon(lists.Map(n.parts, nest.polygon)), nil
 }
 
-func (n nest) polygon() orb.Polygon { return each(n.parts, nest.ring, orb.Polygon{}) }
+func (n nest) polygon() orb.Polygon { return lists.Map(n.parts, nest.ring) }
 
 // ring closes a ring that was left open.
 func (n nest) ring() orb.Ring {
@@ -70,14 +71,6 @@ func (n nest) ring() orb.Ring {
 		return append(n.points, n.points[0])
 	}
 	return n.points
-}
-
-func each[List ~[]Item, Item any](parts []nest, convert func(nest) Item, list List) List {
-	list = slices.Grow(list, len(parts))
-	for _, part := range parts {
-		list = append(list, convert(part))
-	}
-	return list
 }
 
 // collect makes one geometry of a collection's members. Clipping leaves stray lines and points

@@ -12,6 +12,7 @@ import (
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/planar"
 
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 )
 
@@ -103,10 +104,7 @@ func assemble(rings []orb.Ring) orb.Geometry {
 	if len(rings) == 1 {
 		return orb.Polygon(rings)
 	}
-	areas, order := make([]float64, len(rings)), make([]int, len(rings))
-	for i, ring := range rings {
-		areas[i], order[i] = math.Abs(planar.Area(ring)), i
-	}
+	areas, order := lists.Map(rings, func(ring orb.Ring) float64 { return math.Abs(planar.Area(ring)) }), lists.Indices(len(rings))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(areas[a], areas[b]) })
 	winding := rings[order[len(order)-1]].Orientation()
 	var outlines []orb.MultiPolygon

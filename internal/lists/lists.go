@@ -27,3 +27,15 @@ func Indices(n int) []int {
 	}
 	return indices
 }
+
+// Each is Map for items that are too large to copy. It returns nil if there are none.
+func Each[T, V any](items []T, value func(*T) V) []V {
+	if len(items) == 0 {
+		return nil
+	}
+	values := make([]V, len(items))
+	for i := range items {
+		values[i] = value(&items[i])
+	}
+	return values
+}

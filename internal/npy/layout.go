@@ -31,8 +31,8 @@ func (l Layout) Decode(data []byte) (Array, error) {
 	shape = append(slices.Clone(shape), 1, 1)
 	rows, cols := shape[0], shape[1]
 	switch {
-	case rows > MaxValues || cols > MaxValues || rows*cols > MaxValues:
-		return Array{}, fmt.Errorf("the array is %d × %d, past the limit of %d values", rows, cols, MaxValues)
+	case rows > maxValues || cols > maxValues || rows*cols > maxValues:
+		return Array{}, fmt.Errorf("the array is %d × %d, past the limit of %d values", rows, cols, maxValues)
 	case rows < 0 || cols < 0 || rows*cols*size != len(data):
 		return Array{}, errDamaged
 	case len(data) == 0:

@@ -22,8 +22,8 @@ type Array struct {
 // At returns one value.
 func (a Array) At(row, col int) float64 { return a.Values[row*a.Cols+col] }
 
-// MaxValues is the size of the largest array that is read.
-const MaxValues = 1 << 30
+// maxValues is the size of the largest array that is read.
+const maxValues = 1 << 30
 
 const magic = "\x93NUMPY"
 

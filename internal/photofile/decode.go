@@ -14,7 +14,7 @@ import (
 // Limits on a photo, which are checked before it is decoded.
 const (
 	MaxBytes  = 256 << 20
-	MaxPixels = 120_000_000
+	maxPixels = 120_000_000
 	maxAspect = 50
 )
 
@@ -33,8 +33,8 @@ func Decode(content []byte) (photo image.Image, err error) {
 		return nil, errors.New("is not a JPEG or PNG")
 	case err != nil:
 		return nil, fmt.Errorf("is damaged: %w", err)
-	case long*short > MaxPixels:
-		return nil, fmt.Errorf("has %d × %d pixels, over the limit of %d million", config.Width, config.Height, MaxPixels/1_000_000)
+	case long*short > maxPixels:
+		return nil, fmt.Errorf("has %d × %d pixels, over the limit of %d million", config.Width, config.Height, maxPixels/1_000_000)
 	case short == 0 || long > maxAspect*short:
 		return nil, fmt.Errorf("has %d × %d pixels, too thin a strip to encode", config.Width, config.Height)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/paulmach/orb/project"
 )
 
-// MaxCells is the most cells that a Lattice lays over the bounding box of a boundary's parts.
-const MaxCells = 2_000_000
+// maxCells is the most cells that a Lattice lays over the bounding box of a boundary's parts.
+const maxCells = 2_000_000
 
 // Lattice is a regular grid. Its centres and corners lie at whole numbers of small steps, so
 // that neighbouring cells share their vertices exactly.
@@ -55,8 +55,8 @@ func (l Lattice) Cover(boundary orb.MultiPolygon) ([]Cell, error) {
 	for _, polygon := range flat {
 		work += l.cellsIn(polygon.Bound())
 	}
-	if !(min(work, whole) <= MaxCells) {
-		return nil, fmt.Errorf("the grid would span about %.0f cells, past the limit of %d: make them larger (sizes are in metres)", min(work, whole), MaxCells)
+	if !(min(work, whole) <= maxCells) {
+		return nil, fmt.Errorf("the grid would span about %.0f cells, past the limit of %d: make them larger (sizes are in metres)", min(work, whole), maxCells)
 	}
 	kept, inside := map[cellKey]bool{}, NewLocator([]orb.MultiPolygon{flat})
 	if whole <= work {

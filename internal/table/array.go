@@ -18,7 +18,7 @@ func (r *Reader) openArray(options Options) error {
 	if err != nil {
 		return err
 	}
-	if array.Cols > MaxColumns {
+	if array.Cols > maxColumns {
 		return errTooWide
 	}
 	if r.Columns = options.Names; len(r.Columns) == 0 {

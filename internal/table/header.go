@@ -26,7 +26,7 @@ func (r *Reader) findHeader(isHeader func([]string) bool) error {
 		} else if err != nil {
 			return err
 		}
-		if width(next.cells) > MaxColumns {
+		if width(next.cells) > maxColumns {
 			return errTooWide
 		}
 		if cells += max(1, len(next.cells)); width(next.cells) > 0 {

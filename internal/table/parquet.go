@@ -41,8 +41,8 @@ func (r *Reader) openParquet(size int64) (err error) {
 	for _, group := range content.Metadata().RowGroups {
 		unpacked += group.TotalByteSize
 	}
-	if unpacked > maxBytes || content.NumRows() > MaxRows {
-		return fmt.Errorf("it holds more than the limit of %d rows or %d GiB: keep only the study area", MaxRows, maxBytes>>30)
+	if unpacked > maxBytes || content.NumRows() > maxRows {
+		return fmt.Errorf("it holds more than the limit of %d rows or %d GiB: keep only the study area", maxRows, maxBytes>>30)
 	}
 	for i, path := range content.Schema().Columns() {
 		leaf, _ := content.Schema().Lookup(path...)

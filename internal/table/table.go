@@ -24,8 +24,8 @@ import (
 
 // Limits, far above real use: a country's 10 million flows take 300 MB.
 const (
-	MaxColumns   = 20_000
-	MaxRows      = 200_000_000
+	maxColumns   = 20_000
+	maxRows      = 200_000_000
 	maxRowBytes  = 32 << 20
 	maxBytes     = 32 << 30
 	maxExpansion = 200 // of a compressed file, once past minExpanded bytes
@@ -109,7 +109,7 @@ func Open(ctx context.Context, path string, options Options) (*Reader, error) {
 	default:
 		err = r.openText(options, info.Size())
 	}
-	if err == nil && len(r.Columns) > MaxColumns {
+	if err == nil && len(r.Columns) > maxColumns {
 		err = errTooWide
 	}
 	if err != nil {
@@ -121,7 +121,7 @@ func Open(ctx context.Context, path string, options Options) (*Reader, error) {
 
 var (
 	errEmpty   = errors.New("the file is empty: export it again")
-	errTooWide = fmt.Errorf("it has more than the limit of %d columns: keep those that are needed, or list a matrix as pairs", MaxColumns)
+	errTooWide = fmt.Errorf("it has more than the limit of %d columns: keep those that are needed, or list a matrix as pairs", maxColumns)
 )
 
 // lineError is a fault that a source met at a line.
@@ -154,8 +154,8 @@ func (r *Reader) Next() bool {
 			r.err = r.ctx.Err()
 			break
 		}
-		if r.count > MaxRows {
-			r.err = r.locate(fmt.Errorf("it has more than the limit of %d rows: keep only the study area", MaxRows))
+		if r.count > maxRows {
+			r.err = r.locate(fmt.Errorf("it has more than the limit of %d rows: keep only the study area", maxRows))
 			break
 		}
 		var err error

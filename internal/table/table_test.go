@@ -125,7 +125,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"cut.csv.gz":   {zipped(cleanCSV)[:30], "ends too early"},
 		"plain.csv.gz": {cleanCSV, "not a gzip file"},
 		"line.csv.gz":  {zipped("a,b\n" + strings.Repeat("x", maxRowBytes+1<<20)), "longer than the limit"},
-		"columns.csv":  {strings.Repeat("a,", MaxColumns+1) + "\n", "limit of 20000 columns"},
+		"columns.csv":  {strings.Repeat("a,", maxColumns+1) + "\n", "limit of 20000 columns"},
 		"old.xls":      {"x", "save it as .xlsx"},
 		"text.xlsx":    {cleanCSV, "cannot be read as an xlsx workbook"},
 		"two.xlsx":     {workbook(t, map[string][][]any{"x": {{"a"}}, "y": {{"b"}}}), "choose one in city.yaml"},

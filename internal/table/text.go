@@ -10,20 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/transform"
-
 	"github.com/cityvec/cityvec/internal/charset"
 )
-
-// Decode turns text in a declared encoding, UTF-8 if that is blank, into UTF-8. A byte order mark
-// overrules the declaration.
-func Decode(text io.Reader, name string) (io.Reader, error) {
-	decoder, err := charset.Decoder(name)
-	if err != nil {
-		return nil, err
-	}
-	return transform.NewReader(text, decoder), nil
-}
 
 // delimited is a source of CSV or TSV rows.
 type delimited struct {
@@ -47,7 +35,7 @@ func (r *Reader) openText(options Options, size int64) error {
 			return fmt.Errorf("it is not a gzip file (%w): remove .gz from its name if it is unpacked", err)
 		}
 	}
-	if d.input.text, err = Decode(d.input.text, options.Encoding); err != nil {
+	if d.input.text, err = charset.NewReader(d.input.text, options.Encoding); err != nil {
 		return err
 	}
 	text := bufio.NewReaderSize(d.input, 1<<18)

@@ -141,14 +141,6 @@ func totalsView(totals ...[]float64) matrix.Dense {
 	return view
 }
 
-func column[T, V any](items []T, field func(*T) V) []V {
-	values := make([]V, len(items))
-	for i := range items {
-		values[i] = field(&items[i])
-	}
-	return values
-}
-
 // rowOf finds an id among the sorted ids of a tidy city.
 func rowOf(ids []string, id string) int {
 	row, _ := slices.BinarySearch(ids, id)
@@ -156,13 +148,13 @@ func rowOf(ids []string, id string) int {
 }
 
 func photoVectors(city *datasets.City) [][]float32 {
-	return column(city.Photos, func(p *datasets.Photo) []float32 { return p.Features })
+	return lists.Each(city.Photos, func(p *datasets.Photo) []float32 { return p.Features })
 }
 
 // photoPoints places each photo at its residence if it names one.
 func photoPoints(city *datasets.City) []orb.Point {
-	ids := column(city.Residences, func(r *datasets.Residence) string { return r.ID })
-	return column(city.Photos, func(p *datasets.Photo) orb.Point {
+	ids := lists.Each(city.Residences, func(r *datasets.Residence) string { return r.ID })
+	return lists.Each(city.Photos, func(p *datasets.Photo) orb.Point {
 		if p.Residence != "" {
 			return city.Residences[rowOf(ids, p.Residence)].Point
 		}

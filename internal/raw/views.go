@@ -7,6 +7,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/spatial"
 	"github.com/cityvec/cityvec/internal/words"
 	"github.com/cityvec/cityvec/matrix"
@@ -14,7 +15,7 @@ import (
 
 func regionViews(city *datasets.City) []matrix.Dense {
 	regions := len(city.Regions)
-	ids := column(city.Regions, func(a *datasets.Area) string { return a.ID })
+	ids := lists.Each(city.Regions, func(a *datasets.Area) string { return a.ID })
 	locate := func(points []orb.Point, named []string) []int {
 		homes := city.Locate(datasets.Region, points)
 		for i, id := range named {
@@ -26,10 +27,10 @@ func regionViews(city *datasets.City) []matrix.Dense {
 	}
 	pois := words.OfPOIs(city).Counts
 	totals := [][]float64{pois.RowSums()}
-	photoHomes := locate(photoPoints(city), column(city.Photos, func(p *datasets.Photo) string { return p.Region }))
+	photoHomes := locate(photoPoints(city), lists.Each(city.Photos, func(p *datasets.Photo) string { return p.Region }))
 	views := []matrix.Dense{countView(pois), meanView(photoVectors(city), photoHomes, regions)}
 	for _, layer := range city.PointLayers {
-		homes := locate(column(layer.Items, func(i *datasets.Item) orb.Point { return i.Point }), column(layer.Items, func(i *datasets.Item) string { return i.Region }))
+		homes := locate(lists.Each(layer.Items, func(i *datasets.Item) orb.Point { return i.Point }), lists.Each(layer.Items, func(i *datasets.Item) string { return i.Region }))
 		var counter words.Counter
 		for i, item := range layer.Items {
 			if homes[i] >= 0 && item.Word != "" {
@@ -38,7 +39,7 @@ func regionViews(city *datasets.City) []matrix.Dense {
 		}
 		bags := counter.Bags(regions, nil).Counts
 		totals = append(totals, bags.RowSums())
-		views = append(views, countView(bags), meanView(column(layer.Items, func(i *datasets.Item) []float32 { return i.Features }), homes, regions))
+		views = append(views, countView(bags), meanView(lists.Each(layer.Items, func(i *datasets.Item) []float32 { return i.Features }), homes, regions))
 	}
 	for _, layer := range append([]datasets.LinkLayer{{Links: city.Flows}}, city.LinkLayers...) {
 		for links := range directions(layer, regions) {
@@ -85,7 +86,7 @@ func circleViews(city *datasets.City) []matrix.Dense {
 		}
 		return -1
 	}
-	photoHomes, own := column(photoPoints(city), nearest), make([]int, len(ids))
+	photoHomes, own := lists.Each(photoPoints(city), nearest), make([]int, len(ids))
 	for i, photo := range city.Photos {
 		if photo.Residence != "" { // several residences may share one point
 			photoHomes[i] = rowOf(ids, photo.Residence)
@@ -110,8 +111,8 @@ func circleViews(city *datasets.City) []matrix.Dense {
 	}
 	pois, circle := counter.Bags(len(ids), nil).Counts, matrix.NewSparse(len(ids), len(ids), around)
 	return []matrix.Dense{
-		countView(words.OfTexts(column(city.Residences, func(r *datasets.Residence) string { return r.Text }), 2).Counts),
-		meanView(column(city.Residences, func(r *datasets.Residence) []float32 { return r.Features }), own, len(ids)),
+		countView(words.OfTexts(lists.Each(city.Residences, func(r *datasets.Residence) string { return r.Text }), 2).Counts),
+		meanView(lists.Each(city.Residences, func(r *datasets.Residence) []float32 { return r.Features }), own, len(ids)),
 		meanView(photoVectors(city), photoHomes, len(ids)),
 		linalg.UnitRows(circle.Times(countView(pois))),
 		circle.Shares().Times(totalsView(pois.RowSums())),

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/paulmach/orb"
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/datasets"
@@ -103,6 +104,14 @@ func TestPairsSumTripsBothWays(t *testing.T) {
 		datasets.Link{From: "c", To: "a", Weight: 1}, datasets.Link{From: "c", To: "c", Weight: 9})
 	if got := linkedPairs(flows, []int{2, 1, 0}); !slices.Equal(got, []pair{{2, 1, 7}, {2, 0, 1}}) {
 		t.Errorf("the pairs are %v", got)
+	}
+}
+
+func TestStrongestEdgesBreakTiesByDistance(t *testing.T) {
+	layer := graphLayer{edges: matrix.Sparse{Rows: 2, Cols: 5, Starts: []int{0, 4, 4}, Columns: []int32{1, 2, 3, 4}, Values: []float32{2, 1, 2, 9}}}
+	centres := []orb.Point{{0, 0}, {3, 0}, {1, 0}, {2, 0}, {4, 0}}
+	if got := layer.strongest(0, 2, centres); !slices.Equal(got, []int{4, 3}) || len(layer.strongest(1, 2, centres)) > 0 {
+		t.Errorf("the strongest edges go to %v", got)
 	}
 }
 

@@ -85,15 +85,23 @@ func graphLayers(graph *m3g.Multigraph) []graphLayer {
 // strongest returns the regions at the ends of a region's heaviest edges. Ties go to the nearer.
 func (l graphLayer) strongest(region, most int, centres []orb.Point) []int {
 	columns, weights := l.edges.Row(region)
-	km := func(k int) float64 { return spatial.Km(centres[region], centres[columns[k]]) }
-	order := lists.Indices(len(columns))
-	slices.SortFunc(order, func(a, b int) int {
-		if weights[a] != weights[b] {
-			return cmp.Compare(weights[b], weights[a])
+	if most = min(most, len(columns)); most == 0 {
+		return nil
+	}
+	type edge struct {
+		to     int
+		weight float32
+		km     float64
+	}
+	var heavy []edge // only these are measured, of the ten million that a country has
+	lightest := slices.Sorted(slices.Values(weights))[len(weights)-most]
+	for k, to := range columns {
+		if weights[k] >= lightest {
+			heavy = append(heavy, edge{int(to), weights[k], spatial.Km(centres[region], centres[to])})
 		}
-		return cmp.Compare(km(a), km(b))
-	})
-	return lists.Map(order[:min(most, len(order))], func(k int) int { return int(columns[k]) })
+	}
+	slices.SortFunc(heavy, func(a, b edge) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.km, b.km)) })
+	return lists.Map(heavy[:most], func(e edge) int { return e.to })
 }
 
 // weighted reports whether some edges are stronger than others.

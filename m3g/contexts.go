@@ -33,7 +33,7 @@ func (g *Multigraph) contexts(layer EdgeLayer, s sampling) matrix.Sparse {
 	case Incoming:
 		weights = weights.Transposed()
 	case BothWays:
-		weights = matrix.NewSparse(weights.Rows, weights.Cols, append(weights.Entries(), weights.Transposed().Entries()...))
+		weights = sum(weights, weights.Transposed())
 	}
 	weakest := make([]float32, weights.Rows)
 	if s.Rule == LogWeight {

@@ -50,5 +50,5 @@ func ExampleEmbedPhotos() {
 
 func ExampleIdeas() {
 	fmt.Println(m3g.Ideas())
-	// Output: [pooling attention carrying totals kernels position levelling]
+	// Output: [pooling attention reliability detail carrying totals kernels position levelling]
 }

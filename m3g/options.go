@@ -51,18 +51,20 @@ type Idea string
 
 // The ideas. Epochs(0) leaves out training.
 const (
-	Pooling   Idea = "pooling"   // averaging each view over nearby regions
-	Attention Idea = "attention" // weighting those by learned similarity
-	Carrying  Idea = "carrying"  // averaging views over the places that a region's edges lead to
-	Totals    Idea = "totals"    // sizes, which normalised profiles discard
-	Kernels   Idea = "kernels"   // non-linear features of profiles
-	Position  Idea = "position"  // smooth functions of location
-	Levelling Idea = "levelling" // equal variance in all columns, so that standardising keeps the spectrum
+	Pooling     Idea = "pooling"     // averaging each view over nearby regions
+	Attention   Idea = "attention"   // weighting those by learned similarity
+	Reliability Idea = "reliability" // and by how many edges they have
+	Detail      Idea = "detail"      // how a region's edges differ from those of its surroundings
+	Carrying    Idea = "carrying"    // averaging views over the places that a region's edges lead to
+	Totals      Idea = "totals"      // sizes, which normalised profiles discard
+	Kernels     Idea = "kernels"     // non-linear features of profiles
+	Position    Idea = "position"    // smooth functions of location
+	Levelling   Idea = "levelling"   // equal variance in all columns, so that standardising keeps the spectrum
 )
 
 // Ideas lists them all, for an ablation.
 func Ideas() []Idea {
-	return []Idea{Pooling, Attention, Carrying, Totals, Kernels, Position, Levelling}
+	return []Idea{Pooling, Attention, Reliability, Detail, Carrying, Totals, Kernels, Position, Levelling}
 }
 
 // Skip leaves ideas out of the default recipe.

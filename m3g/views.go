@@ -29,28 +29,41 @@ type views struct {
 	local   matrix.Sparse // the mean over the closest regions
 	centres []spatial.XYZ // nil when distances are not used
 
-	profiles []view         // of edges and words
-	features []view         // of photos and other vectors
-	going    []matrix.Dense // per flow layer, where a region's edges lead
-	mixes    []matrix.Dense // per word layer, TF-IDF
-	sizes    []matrix.Dense // single columns, in logarithms
-	amounts  []matrix.Dense // counts on their own scale, for targets that are counts too
-	known    []bool         // whether any layer has anything on the region
+	profiles  []view         // of edges and words
+	features  []view         // of photos and other vectors
+	going     []matrix.Dense // per flow layer, where a region's edges lead
+	detail    []matrix.Dense // the same, less the mean of its surroundings
+	mixes     []matrix.Dense // per word layer, TF-IDF
+	sizes     []matrix.Dense // single columns, in logarithms
+	size      matrix.Dense   // those, standardised
+	exposures []matrix.Dense // single columns: the area, and each layer's total
+	amounts   []matrix.Dense // counts on their own scale, for targets that are counts too
+	known     []bool         // whether any layer has anything on the region
 }
 
-func (t *training) ownViews(ctx context.Context, local matrix.Sparse) (*views, error) {
+// all returns the views that are pooled, and that the heads learn from.
+func (v *views) all() []view {
+	all := slices.Concat(v.profiles, v.features)
+	if v.size.Cols > 0 {
+		all = append(all, view{v.size, 0.65})
+	}
+	return all
+}
+
+func (t *training) ownViews(ctx context.Context, near nearby) (*views, error) {
 	g := t.graph
-	v := &views{local: local, known: make([]bool, len(g.IDs))}
+	v := &views{local: near.within(closeReach), known: make([]bool, len(g.IDs))}
 	if g.hasDistances() {
 		for _, centre := range g.Centres {
 			v.centres = append(v.centres, spatial.ToXYZ(centre))
 		}
 		v.sizes = append(v.sizes, column(g.AreasKm2, func(km2 float64) float64 { return math.Log(km2 + 1e-6) }))
+		v.exposures = append(v.exposures, column(g.AreasKm2, math.Abs))
 	}
 	for _, layer := range g.flowLayers() {
 		v.going = append(v.going, v.addEdges(layer.Weights, layer.Within, fineComponents, 1))
 		if !layer.Reciprocal && ctx.Err() == nil {
-			v.addEdges(layer.Weights.Transposed(), nil, profileComponents, 0.5)
+			v.addEdges(layer.Weights.Transposed(), nil, profileComponents, 0.75)
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -74,6 +87,14 @@ func (t *training) ownViews(ctx context.Context, local matrix.Sparse) (*views, e
 		}
 		v.addFeatures(owners, t.Start.Dense)
 	}
+	if t.uses(Detail) {
+		v.addDetail(near.evenly().within(districtReach))
+	}
+	if !t.uses(Totals) {
+		v.exposures, v.amounts = nil, nil
+	} else if len(v.sizes) > 0 {
+		v.size = linalg.Standardised(matrix.Beside(v.sizes...))
+	}
 	return v, nil
 }
 
@@ -84,21 +105,22 @@ func (v *views) addTotals(m matrix.Sparse) []float64 {
 		v.known[i] = v.known[i] || sum > 0
 	}
 	v.sizes = append(v.sizes, column(sums, func(sum float64) float64 { return math.Log1p(sum / unit) }))
-	v.amounts = append(v.amounts, linalg.Balanced(column(sums, func(sum float64) float64 { return sum / unit }), 0.3))
+	total := column(sums, func(sum float64) float64 { return sum / unit })
+	v.exposures, v.amounts = append(v.exposures, total), append(v.amounts, linalg.Balanced(total, 0.3))
 	return sums
 }
 
 // addEdges describes each region by where its edges lead, and returns so many components of that.
-// Square roots of shares even out the noise of large and small counts.
+// Cube roots of shares even out the noise of large and small counts.
 func (v *views) addEdges(edges matrix.Sparse, within []float32, keep int, weight float64) matrix.Dense {
 	sums, shares := v.addTotals(edges), edges.Shares()
-	profile := components(shares.Map(root), keep)
+	profile := components(linalg.UnitSparseRows(shares.Map(cubeRoot)), keep)
 	amounts := first(profile, amountComponents)
 	for i, sum := range sums {
 		linalg.Scale(amounts.Row(i), math.Sqrt(sum))
 	}
 	v.amounts = append(v.amounts, linalg.Balanced(amounts, 0.5))
-	profile = linalg.Project(linalg.Balanced(v.filled(profile, sums), 1), keep)
+	profile = leading(v.filled(profile, sums), keep)
 	v.profiles = append(v.profiles, view{first(profile, profileComponents), weight})
 
 	degrees, entropies, kms, stays := make([]float64, edges.Rows), make([]float64, edges.Rows), make([]float64, edges.Rows), make([]float64, edges.Rows)
@@ -123,6 +145,18 @@ func (v *views) addEdges(edges matrix.Sparse, within []float32, keep int, weight
 	return profile
 }
 
+// addDetail takes away what a whole district shares. Where trips go is mostly a matter of where
+// they start, and what is left of it says more about who makes them.
+func (v *views) addDetail(district matrix.Sparse) {
+	for _, going := range v.going {
+		detail := district.Times(district.Times(going))
+		for i, own := range going.Values {
+			detail.Values[i] = own - detail.Values[i]
+		}
+		v.detail = append(v.detail, detail)
+	}
+}
+
 func (v *views) addWords(bags matrix.Sparse) {
 	v.addTotals(bags)
 	unit := typical(bags.Values)
@@ -133,7 +167,7 @@ func (v *views) addWords(bags matrix.Sparse) {
 	}
 	mix := components(words.TFIDF(logs, idf), profileComponents)
 	v.mixes = append(v.mixes, mix)
-	v.profiles = append(v.profiles, view{matrix.Beside(linalg.Balanced(mix, 1), linalg.Balanced(components(logs, profileComponents), 1)), 0.4})
+	v.profiles = append(v.profiles, view{matrix.Beside(linalg.Balanced(mix, 1), linalg.Balanced(components(logs, profileComponents), 1)), 0.6})
 	v.amounts = append(v.amounts, linalg.Balanced(components(bags.Map(root), amountComponents), 1))
 }
 
@@ -188,6 +222,8 @@ func components(x matrix.Sparse, k int) matrix.Dense { return x.Times(linalg.Spa
 func first(x matrix.Dense, columns int) matrix.Dense { return x.Columns(0, min(x.Cols, columns)) }
 
 func root(_, _ int, value float32) float32 { return float32(math.Sqrt(float64(value))) }
+
+func cubeRoot(_, _ int, value float32) float32 { return float32(math.Cbrt(float64(value))) }
 
 func column(values []float64, f func(float64) float64) matrix.Dense {
 	m := matrix.NewDense(len(values), 1)

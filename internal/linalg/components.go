@@ -100,6 +100,33 @@ func Project(x matrix.Dense, k int) matrix.Dense {
 	return Product(ABt, x, axes)
 }
 
+// ProjectBeside is Project for matrices set side by side, which it joins a few rows at a time.
+func ProjectBeside(parts []matrix.Dense, k int) matrix.Dense {
+	rows := parts[0].Rows
+	block := func(from int) matrix.Dense {
+		spans := make([]matrix.Dense, len(parts))
+		for i, part := range parts {
+			spans[i] = part.Span(from, min(rows, from+blockRows))
+		}
+		return matrix.Beside(spans...)
+	}
+	x := block(0)
+	if rows <= blockRows || x.Cols == 0 {
+		return Project(matrix.Beside(parts...), k)
+	}
+	gram := matrix.NewDense(x.Cols, x.Cols)
+	for from := 0; from < rows; from += blockRows {
+		x = block(from)
+		accumulate(gram.Values, Product(AtB, x, x).Values)
+	}
+	axes, _ := leading(gram, k)
+	projected := matrix.NewDense(rows, axes.Rows)
+	for from := 0; from < rows; from += blockRows {
+		copy(projected.Values[from*axes.Rows:], Product(ABt, block(from), axes).Values)
+	}
+	return projected
+}
+
 // SparseAxes returns a Cols × k matrix whose orthonormal columns are close to the leading right
 // singular vectors of x, so that x.Times of it keeps most of what x's rows have in common. Time
 // is linear in x's entries. Fewer columns come back if x has lower rank.

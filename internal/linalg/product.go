@@ -35,11 +35,39 @@ var executors = sync.OnceValue(func() map[Form]*Exec {
 	return all
 })
 
+// blockRows is how many rows of a tall matrix go to the backend at once, which copies what it is given.
+const blockRows = 4096
+
 // Multiply returns a product of two row-major matrices, stored with aRows and bRows rows. Neither may be empty.
-//
-// An odd number of result rows is padded: a core that is handed one last row by itself sums it in
-// another order, so its last bit would depend on the number of cores.
-func Multiply[T float32 | float64](form Form, a []T, aRows int, b []T, bRows int) []T {
+func Multiply[T float32 | float64](form Form, a []T, aRows int, b []T, bRows int) (product []T) {
+	aCols, bCols := len(a)/aRows, len(b)/bRows
+	for from := 0; from < aRows; from += blockRows {
+		to := min(aRows, from+blockRows)
+		if form != AtB {
+			part := multiplyEven(form, a[from*aCols:to*aCols], to-from, b, bRows)
+			if from == 0 {
+				product = slices.Grow(part, len(part)/to*(aRows-to))
+			} else {
+				product = append(product, part...)
+			}
+		} else if part := multiplyEven(form, a[from*aCols:to*aCols], to-from, b[from*bCols:to*bCols], to-from); from == 0 {
+			product = part
+		} else {
+			accumulate(product, part)
+		}
+	}
+	return product
+}
+
+func accumulate[T float32 | float64](sums, terms []T) {
+	for i, term := range terms {
+		sums[i] += term
+	}
+}
+
+// multiplyEven pads an odd number of result rows: a core that is handed one last row by itself
+// sums it in another order, so its last bit would depend on the number of cores.
+func multiplyEven[T float32 | float64](form Form, a []T, aRows int, b []T, bRows int) []T {
 	rows, cols := aRows, len(a)/aRows
 	if form == AtB {
 		rows = cols

@@ -15,7 +15,7 @@ import (
 type embedFlags struct {
 	out, method, recipe, start, level, variant string
 	seed                                       uint64
-	epochs                                     int
+	epochs, width                              int
 	edges                                      []string
 	given                                      func(flag string) bool
 }
@@ -44,6 +44,7 @@ func embedCommand() *cobra.Command {
 	set.StringVar(&flags.recipe, "recipe", "default", "default, or paper for the published one")
 	set.Uint64Var(&flags.seed, "seed", 0, "fixes all that is random")
 	set.IntVar(&flags.epochs, "epochs", 0, "the length of the last stage")
+	set.IntVar(&flags.width, "width", 0, "the values per vector; per table for M3G's paper recipe, and per modality for CureGraph")
 	set.StringSliceVar(&flags.edges, "edges", nil, "the edge layers to use, such as dist,mob")
 	set.StringVar(&flags.start, "start", "", "a file of vectors that replaces M3G's stages 1 and 2")
 	set.StringVar(&flags.level, "level", "", "circle, region or district; finer vectors are averaged")

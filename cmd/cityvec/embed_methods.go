@@ -28,7 +28,7 @@ func (f embedFlags) choose(city *datasets.City) (embedding.Method, datasets.Leve
 		method, err := f.m3g()
 		return method, datasets.Region, err
 	case "curegraph":
-		return curegraph.Method(recipeAndEpochs(f, curegraph.Paper, curegraph.Epochs)...), datasets.Circle, f.refuse("edges", "start")
+		return curegraph.Method(sharedOptions(f, curegraph.Paper, curegraph.Epochs, curegraph.Width)...), datasets.Circle, f.refuse("edges", "start")
 	}
 	if baselineMethods[f.method] == nil {
 		return nil, "", fmt.Errorf("--method is %q: give %s", f.method, methodNames)
@@ -38,7 +38,7 @@ func (f embedFlags) choose(city *datasets.City) (embedding.Method, datasets.Leve
 
 // baseline trains on circles when asked to or when it must, and otherwise on regions.
 func (f embedFlags) baseline(city *datasets.City) (embedding.Method, datasets.Level, error) {
-	options, level, ignored := recipeAndEpochs(f, baselines.Paper, baselines.Epochs), datasets.Region, []string{"start"}
+	options, level, ignored := sharedOptions(f, baselines.Paper, baselines.Epochs, baselines.Width), datasets.Region, []string{"start"}
 	if f.level == string(datasets.Circle) || f.method == "gat" || len(city.Regions) == 0 {
 		options, level = append(options, baselines.OnCircles()), datasets.Circle
 	}
@@ -51,7 +51,7 @@ func (f embedFlags) baseline(city *datasets.City) (embedding.Method, datasets.Le
 }
 
 func (f embedFlags) m3g() (embedding.Method, error) {
-	options := recipeAndEpochs(f, m3g.Paper, m3g.Epochs)
+	options := sharedOptions(f, m3g.Paper, m3g.Epochs, m3g.Width)
 	if f.given("edges") {
 		options = append(options, m3g.Edges(f.edges...))
 	}
@@ -65,12 +65,15 @@ func (f embedFlags) m3g() (embedding.Method, error) {
 	return m3g.Method(options...), nil
 }
 
-func recipeAndEpochs[Option any](f embedFlags, paper func() Option, epochs func(int) Option) (options []Option) {
+func sharedOptions[Option any](f embedFlags, paper func() Option, epochs, width func(int) Option) (options []Option) {
 	if f.recipe == "paper" {
 		options = append(options, paper())
 	}
 	if f.given("epochs") {
 		options = append(options, epochs(f.epochs))
+	}
+	if f.given("width") {
+		options = append(options, width(f.width))
 	}
 	return options
 }

@@ -59,6 +59,7 @@ func TestEmbedWritesWhatTheFlagsAskFor(t *testing.T) {
 		{start, "--recipe paper --epochs 1 --edges=", datasets.Region, 200},
 		{"a.cityvec", "--recipe paper --epochs 1 --edges dist --level district --start " + start, datasets.District, 400},
 		{"b.cityvec", "--method curegraph --recipe paper --epochs 0 --variant e --level region", datasets.Region, 128},
+		{"narrow.csv", "--epochs 1 --width 24", datasets.Region, 24},
 		{"c.csv", "--method urban2vec --epochs 1", datasets.Region, 200},
 		{"d.csv", "--method gae --epochs 1 --edges dist,mob --level district", datasets.District, 200},
 		{"e.csv", "--method line --epochs 1 --level circle", datasets.Circle, 128},

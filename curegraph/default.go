@@ -3,28 +3,18 @@ package curegraph
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 
-	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
-	"github.com/cityvec/cityvec/contrastive"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
 	"github.com/cityvec/cityvec/internal/lists"
-	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/matrix"
 )
 
-// The default recipe's training.
-const (
-	defaultEpochs, defaultSteps, defaultBatch = 20, 10, 256
-	defaultRate, defaultDropout               = 3e-3, 0.3
-	defaultTemperature                        = 0.5
-	hiddenWidth, codeWidth                    = 128, 4
-	codeWeight                                = 0.5 // beside 1 for the features that a block keeps
-)
+// likenessWeight is the weight of what a block has learned, beside 1 for the features that it keeps.
+const likenessWeight = 0.4
 
 // node is one modality of every circle.
 type node struct {
@@ -33,17 +23,15 @@ type node struct {
 	features matrix.Dense // the principal components of its views
 }
 
-// defaultRecipe keeps what the features know, which Eq. 19 discards, and adds to each modality a
-// short code that is trained to agree with the other modalities of linked circles.
+// defaultRecipe keeps what the features know, which Eq. 19 discards, and adds which circles
+// are alike by a short code, trained to agree with the other modalities of linked circles.
 func (r *run) defaultRecipe(ctx context.Context) (*embedding.Embedding, error) {
 	nodes, err := r.defaultNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rng, start, fixed := fit.Random(r.Seed, "code weights"), model{}, map[string]*tensors.Tensor{}
+	start, fixed := startingCodeWeights(fit.Random(r.Seed, "code weights"), nodes), map[string]*tensors.Tensor{}
 	for _, n := range nodes {
-		start.addLayer(rng, n.name+" 1", n.features.Cols, hiddenWidth)
-		start.addLayer(rng, n.name+" 2", hiddenWidth, codeWidth)
 		fixed[n.name] = fit.Tensor(n.features)
 	}
 	trained, err := r.learn(ctx, "graph", r.key("curegraph-graph"), func() (fit.Problem, error) { return r.codeProblem(nodes, start, fixed), nil })
@@ -59,7 +47,7 @@ func (r *run) defaultRecipe(ctx context.Context) (*embedding.Embedding, error) {
 
 func (r *run) defaultNodes(ctx context.Context) (nodes []node, err error) {
 	// A probe standardises columns, so a block's width is its weight.
-	widths := []int{r.Width, r.Width / 2, 2*r.Width - r.Width/2}
+	widths := []int{r.Width - r.Width/4, r.Width / 4, 2 * r.Width}
 	var names []string
 	for m, see := range []func(context.Context) (*views, error){r.textViews, r.photoViews, r.poiViews} {
 		seen, err := see(ctx)
@@ -70,82 +58,26 @@ func (r *run) defaultNodes(ctx context.Context) (nodes []node, err error) {
 			return nil, err
 		}
 		if len(seen.parts) > 0 {
-			features := r.reduced("all "+seen.name, matrix.Beside(seen.parts...), max(1, widths[m]-codeWidth))
-			nodes, names = append(nodes, node{seen.name, widths[m], r.balanced("all "+seen.name, features, 1)}), append(names, seen.name)
+			features := r.reduced("all "+seen.name, matrix.Beside(seen.parts...), widths[m])
+			features = r.balanced("tamed "+seen.name, tamed(r.balanced("all "+seen.name, features, 1)), 1)
+			nodes, names = append(nodes, node{seen.name, widths[m], features}), append(names, seen.name)
 		}
 	}
 	return nodes, r.checkModalities(ctx, names)
 }
 
-// walk returns the odds of a step from each circle to itself or to a linked one, in proportion to closeness.
-func (c *Circles) walk() matrix.Sparse {
-	entries := c.links().Entries()
-	for i := range c.IDs {
-		entries = append(entries, matrix.Entry{Row: int32(i), Col: int32(i), Value: 1})
-	}
-	return matrix.NewSparse(len(c.IDs), len(c.IDs), entries).Shares()
-}
-
-func code(s *fit.Scope, name string, features *Node) *Node {
-	return layer(s, name+" 2", relu(layer(s, name+" 1", MulScalar(features, 4))))
-}
-
-// codeProblem asks each modality of a circle to pick, from a batch, each other modality of a circle
-// one step away on the graph. A lone modality picks its own.
-func (r *run) codeProblem(nodes []node, start model, fixed map[string]*tensors.Tensor) fit.Problem {
-	walk := r.circles.walk()
-	draw := func(rng *rand.Rand, _, _ int) fit.Batch {
-		anchors := sample(rng, walk.Rows, defaultBatch)
-		contexts := make([]int, len(anchors))
-		for k, anchor := range anchors {
-			linked, odds := walk.Row(anchor)
-			contexts[k] = int(linked[contrastive.NewWeighted(odds).Draw(rng)])
-		}
-		return fit.Batch{Inputs: []*tensors.Tensor{indices(append(anchors, contexts...), 2*len(anchors))}}
-	}
-	loss := func(s *fit.Scope) *Node {
-		var codes [][]*Node
-		for _, n := range nodes {
-			codes = append(codes, Split(code(s, n.name, s.Dropout(Gather(s.Fixed[n.name], s.Inputs[0]), defaultDropout)), 0, 2))
-		}
-		var losses []*Node
-		for a := range nodes {
-			for b := range nodes {
-				if a != b || len(nodes) == 1 {
-					losses = append(losses, contrastive.InfoNCE(codes[a][0], codes[b][1], defaultTemperature))
-				}
-			}
-		}
-		return ReduceAllMean(Stack(losses, 0))
-	}
-	return fit.Problem{
-		Epochs: option.Or(r.Epochs, defaultEpochs), Steps: defaultSteps, Together: defaultSteps,
-		Weights: start, Fixed: fixed, Draw: draw, Loss: loss, Rate: fit.Constant(defaultRate),
-	}
-}
-
-// withCodes sets each modality's code beside its features.
+// withCodes condenses each modality's features and the likeness of its codes into its block.
 func (r *run) withCodes(ctx context.Context, state string, nodes []node, weights model, fixed map[string]*tensors.Tensor) (*embedding.Embedding, error) {
-	b, err := r.backend.Start(ctx)
-	if err != nil {
-		return nil, err
-	}
-	forward := fit.NewModel(b, weights, fixed, func(s *fit.Scope) (codes []*Node) {
-		for _, n := range nodes {
-			codes = append(codes, contrastive.Unit(code(s, n.name, s.Fixed[n.name])))
-		}
-		return codes
-	})
-	defer forward.Close()
-	codes, err := forward.Apply()
+	codes, err := r.codes(ctx, nodes, weights, fixed)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
 	var blocks []matrix.Dense
 	for m, n := range nodes {
-		both := matrix.Beside(n.features, r.balanced(state+" code of "+n.name, codes[m], codeWeight))
-		block := rotated(both, n.width)
+		name := state + " " + n.name
+		learned := r.balanced("likeness of "+name, r.likeness(ctx, "code of "+name, codes[m]), likenessWeight)
+		block := rotated(r.reduced(name, matrix.Beside(n.features, learned), n.width), n.width)
 		linalg.Scale(block.Values, math.Sqrt(float64(n.width)/float64(3*r.Width)))
 		names, blocks = append(names, n.name), append(blocks, block)
 	}

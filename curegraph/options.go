@@ -30,7 +30,8 @@ func Seed(seed uint64) Option { return func(s *settings) { s.Seed = seed } }
 func Epochs(n int) Option { return func(s *settings) { s.Epochs = &n } }
 
 // Width sets the number of values per modality, 128 by default. The default recipe shares the
-// same total out unevenly: half as many go to photos, and half as many again to POIs.
+// same total out unevenly: three quarters as many go to text, a quarter to photos, and twice as
+// many to POIs.
 func Width(n int) Option { return func(s *settings) { s.Width = n } }
 
 // Radius sets the size of a circle, 1,000 metres by default.
@@ -64,7 +65,7 @@ func TextModel(model encoders.Model) Option { return func(s *settings) { s.TextM
 func PhotoModel(model encoders.Model) Option { return func(s *settings) { s.PhotoModel = model } }
 
 // Rings sets the distances, in radii, over which the default recipe averages a circle's
-// surroundings: 0.2, 0.5 and 1. A thing at such a distance counts 1/e as much as one at the centre.
+// surroundings: 0.2, 0.5, 1 and 2. A thing at such a distance counts 1/e as much as one at the centre.
 func Rings(radii ...float64) Option {
 	return func(s *settings) { s.needsDefault, s.Rings = "Rings", radii }
 }

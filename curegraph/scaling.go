@@ -12,9 +12,9 @@ import (
 // axisSample is how many rows principal axes are fitted on. More change the leading ones little.
 const axisSample = 2048
 
-// evenly returns up to axisSample of the numbers below n, evenly spaced.
-func evenly(n int) []int {
-	rows := lists.Indices(min(n, axisSample))
+// evenly returns up to so many of the numbers below n, evenly spaced.
+func evenly(n, most int) []int {
+	rows := lists.Indices(min(n, most))
 	for k := range rows {
 		rows[k] = k * n / len(rows)
 	}
@@ -36,7 +36,17 @@ func (r *run) reduced(name string, x matrix.Dense, k int) matrix.Dense {
 	if x.Cols <= k {
 		return x
 	}
-	return linalg.Product(linalg.AB, x, r.keep("axes of "+name, func() matrix.Dense { return leadingAxes(x.Take(evenly(x.Rows)), k) }))
+	return linalg.Product(linalg.AB, x, r.keep("axes of "+name, func() matrix.Dense { return leadingAxes(x.Take(evenly(x.Rows, axisSample)), k) }))
+}
+
+// tamed shortens the longest rows of balanced x, in place. A few unusual circles would otherwise
+// have components to themselves, along which a probe errs widely.
+func tamed(x matrix.Dense) matrix.Dense {
+	const longestSquared = 3
+	for row := range slices.Chunk(x.Values, x.Cols) {
+		linalg.Scale(row, 1/math.Sqrt(1+linalg.SumSquares(row)/longestSquared))
+	}
+	return x
 }
 
 // balanced centres x in place, and scales it as a whole so that its rows' mean square length is weight².

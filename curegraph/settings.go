@@ -53,7 +53,7 @@ func allModalities() []string { return []string{Text, Photos, POIs} }
 
 func defaults() settings {
 	return settings{choices: choices{
-		Width: 128, TopK: 20, Metres: 1000, Rings: []float64{0.2, 0.5, 1},
+		Width: 128, TopK: 20, Metres: 1000, Rings: []float64{0.2, 0.5, 1, 2},
 		Margin: 5, ReviewShare: 0.1, ViewDropout: 0.3, PhotoWidth: 768, MaxTokens: 64,
 		SMGCN:   smgcn{Layers: 3, Alpha: 0.2, Eta: 0.5},
 		Dropout: 0.3, Lambda: 0.1, Rate: 5e-4, Decay: 3e-3, Batch: 32,

@@ -111,6 +111,15 @@ func (c *Circles) links() matrix.Sparse {
 	})
 }
 
+// walk returns the odds of a step from each circle to itself or to a linked one, in proportion to closeness.
+func (c *Circles) walk() matrix.Sparse {
+	entries := c.links().Entries()
+	for i := range c.IDs {
+		entries = append(entries, matrix.Entry{Row: int32(i), Col: int32(i), Value: 1})
+	}
+	return matrix.NewSparse(len(c.IDs), len(c.IDs), entries).Shares()
+}
+
 // Graph returns one modality's edges between circles (Eq. 16) as a symmetric matrix: the angular
 // similarity of two linked circles' features over ln(km+1). Features has a row per circle, such
 // as a block of [Encode]'s result. A row of zeros is a missing node, and gets no edges.

@@ -21,7 +21,7 @@ const (
 )
 
 // sideWeight is the weight of counts and totals, beside 1 for a modality's main view.
-const sideWeight = 0.4
+const sideWeight = 0.6
 
 // textViews sees each circle's own description, those in its rings, and how many there are.
 func (r *run) textViews(ctx context.Context) (*views, error) {
@@ -140,7 +140,7 @@ func (r *run) ringWords(ctx context.Context, name string, near, cells matrix.Spa
 		})
 		return sums
 	}
-	idf := r.keep("idf of "+name, func() matrix.Dense { return rarities(bags(evenly(near.Rows))) }).Values
+	idf := r.keep("idf of "+name, func() matrix.Dense { return rarities(bags(evenly(near.Rows, axisSample))) }).Values
 	profiles := func(circles []int) matrix.Dense {
 		rows := bags(circles)
 		for row := range slices.Chunk(rows.Values, rows.Cols) {
@@ -150,7 +150,7 @@ func (r *run) ringWords(ctx context.Context, name string, near, cells matrix.Spa
 		}
 		return linalg.UnitRows(rows)
 	}
-	axes := r.keep("axes of "+name, func() matrix.Dense { return leadingAxes(profiles(evenly(near.Rows)), viewAxes) })
+	axes := r.keep("axes of "+name, func() matrix.Dense { return leadingAxes(profiles(evenly(near.Rows, axisSample)), viewAxes) })
 	scores := matrix.NewDense(near.Rows, viewAxes)
 	for circles := range slices.Chunk(lists.Indices(near.Rows), axisSample) {
 		if ctx.Err() == nil {
@@ -199,6 +199,7 @@ func (r *run) reviewViews(ctx context.Context) (*views, error) {
 }
 
 // countViews sees the counts of the region that a circle is centred in, and of those in its rings.
+// They are not standardised, which would turn the few regions with a rare category into outliers.
 func (r *run) countViews(ctx context.Context) *views {
 	all := r.views("counts of POIs")
 	bags, centres := regionCounts(r.city)
@@ -210,9 +211,9 @@ func (r *run) countViews(ctx context.Context) *views {
 	own := r.circles.means(ctx, func(i int) []int {
 		return slices.DeleteFunc([]int{r.circles.homes[i]}, func(home int) bool { return home < 0 })
 	}, counts)
-	all.add(" in the region", r.standardised("each count in the region", logged(own)), 1)
+	all.add(" in the region", logged(own), 1)
 	r.eachRing(ctx, centres, func(name string, around ring) {
-		all.add(name, r.standardised("each count"+name, logged(matrix.Beside(around.totals(), around.sums(counts)))), 1)
+		all.add(name, logged(matrix.Beside(around.totals(), around.sums(counts))), 1)
 	})
 	return all
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/m3g"
 )
@@ -49,6 +50,13 @@ func noShapes(c *datasets.City) {
 	}
 }
 
+// twoImages leaves the other photos with their precomputed features.
+func twoImages(c *datasets.City) {
+	for k := range 2 {
+		c.Photos[k].Point, c.Photos[k].Residence, c.Photos[k].Features = c.Residences[k].Point, "", nil
+	}
+}
+
 func withSatellite(c *datasets.City) {
 	layer := datasets.PointLayer{Name: baselines.Satellite}
 	for i, region := range c.Regions {
@@ -81,6 +89,10 @@ func TestSubstitutionsAreNamed(t *testing.T) {
 		{baselines.Urban2Vec, noPOIs, "only the stage on photos"},
 		{baselines.Urban2Vec, noShapes, "photos have no positions"},
 		{baselines.Urban2Vec, onlyResidences, "descriptions stand in"},
+		{baselines.Urban2Vec, twoImages, "precomputed features are left out"},
+		{func(opts ...baselines.Option) embedding.Method {
+			return baselines.Urban2Vec(append(opts, baselines.OnCircles())...)
+		}, twoImages, "precomputed features are left out"},
 		{baselines.GAT, onlyResidences, "no photos and no pois"},
 	} {
 		method := c.method(baselines.Width(8), baselines.Epochs(1))
@@ -218,7 +230,7 @@ func show(method embedding.Method, city *datasets.City) {
 func ExampleGAE() {
 	city := datasets.Demo(1, 20)
 	city.Flows = datasets.Links{}
-	show(baselines.GAE(baselines.Epochs(20)), city)
+	show(baselines.GAE(baselines.Epochs(20), baselines.Rate(0.02)), city)
 	// Output:
 	// GAE: 20 regions × 200
 	// - demo has no flows, so the graph links each region to its 5 nearest
@@ -230,12 +242,12 @@ func ExampleLINE() {
 }
 
 func ExampleNode2Vec() {
-	show(baselines.Node2Vec(baselines.Bias(1, 0.5), baselines.Width(32)), datasets.Demo(1, 20))
+	show(baselines.Node2Vec(baselines.Bias(1, 0.5), baselines.Walks(20, 5), baselines.Negatives(3), baselines.Width(32)), datasets.Demo(1, 20))
 	// Output: node2vec (p 1, q 0.5): 20 regions × 32
 }
 
 func ExampleUrban2Vec() {
-	show(baselines.Urban2Vec(baselines.OnCircles()), datasets.Demo(1, 20))
+	show(baselines.Urban2Vec(baselines.OnCircles(), baselines.Paper(), baselines.PhotoModel(encoders.ResNet18)), datasets.Demo(1, 20))
 	// Output:
 	// Urban2Vec: 40 circles × 128
 	// - the image encoder of layer photos is a linear head on precomputed features

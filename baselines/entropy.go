@@ -12,10 +12,3 @@ func entropy(logits, ones, all *Node) *Node {
 }
 
 func entropySlope(logits, ones, all *Node) *Node { return Sub(Mul(Logistic(logits), all), ones) }
-
-// withSlope returns value, and declares its gradient with respect to x. That saves the passes which
-// differentiating it would take.
-func withSlope(value, x, slope *Node) *Node {
-	sum := ReduceAllSum(IdentityWithCustomGradient(x, func(_, v *Node) *Node { return Mul(slope, v) }))
-	return Add(StopGradient(value), Sub(sum, StopGradient(sum)))
-}

@@ -110,5 +110,5 @@ func balance(edges matrix.Sparse) (ones, all matrix.Dense) {
 // reconstruction is GAE's loss. Its weights are symmetric, so one product gives the gradient.
 func reconstruction(z, ones, all *Node) *Node {
 	logits := contrastive.Products(z, z)
-	return withSlope(entropy(logits, ones, all), z, MulScalar(MatMul(entropySlope(logits, ones, all), z), 2))
+	return fit.WithSlope(entropy(logits, ones, all), z, MulScalar(MatMul(entropySlope(logits, ones, all), z), 2))
 }

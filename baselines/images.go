@@ -3,15 +3,18 @@ package baselines
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/contrastive"
+	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/m3g"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -31,7 +34,8 @@ func (r *run) images(ctx context.Context, g *m3g.Multigraph, name string) (*imag
 	if len(layer.Photos) == 0 {
 		return nil, nil
 	}
-	encoded, err := encoders.EncodePhotos(ctx, layer.Photos, encoders.Using(r.PhotoModel))
+	chosen := r.oneKind(ctx, name, layer.Photos)
+	encoded, err := encoders.EncodePhotos(ctx, lists.Take(layer.Photos, chosen), encoders.Using(r.PhotoModel))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +43,7 @@ func (r *run) images(ctx context.Context, g *m3g.Multigraph, name string) (*imag
 	var entries []matrix.Entry
 	var places []orb.Point
 	holders := layer.Bags.Transposed()
-	for k, photo := range encoded.Used {
+	for k, photo := range lists.Take(chosen, encoded.Used) {
 		units, _ := holders.Row(photo)
 		for _, unit := range units {
 			entries = append(entries, matrix.Entry{Row: unit, Col: int32(k), Value: 1})
@@ -53,12 +57,25 @@ func (r *run) images(ctx context.Context, g *m3g.Multigraph, name string) (*imag
 	if len(entries) == 0 || len(encoded.Used) < 2 {
 		return nil, nil
 	}
-	if layer.Photos[encoded.Used[0]].Features == nil {
+	if layer.Photos[chosen[encoded.Used[0]]].Features == nil {
 		r.book.Note(ctx, "the image encoder is a linear head on a frozen network")
 	} else {
 		r.book.Note(ctx, "the image encoder of layer %s is a linear head on precomputed features", name)
 	}
-	return &images{standardised(encoded.Features, 1), matrix.NewSparse(len(r.ids), len(encoded.Used), entries), places}, nil
+	return &images{linalg.Balanced(encoded.Features, 1), matrix.NewSparse(len(r.ids), len(encoded.Used), entries), places}, nil
+}
+
+// oneKind lists the photos of a layer that one encoder can read. Images and precomputed features are
+// not in one space, so in a city that has both, those are the images.
+func (r *run) oneKind(ctx context.Context, name string, photos []datasets.Photo) []int {
+	isRaw := func(photo datasets.Photo) bool { return len(photo.Features) == 0 }
+	if name != m3g.Photos || !slices.ContainsFunc(photos, isRaw) {
+		return lists.Indices(len(photos))
+	}
+	if others := slices.DeleteFunc(slices.Clone(r.city.Photos), isRaw); len(others) > 0 {
+		r.book.Note(ctx, "its encoder reads images, so the %d photos with precomputed features are left out", len(others))
+	}
+	return slices.DeleteFunc(lists.Indices(len(photos)), func(k int) bool { return !isRaw(photos[k]) })
 }
 
 // imageMeans trains a linear head on triplets of an anchor and a positive that pair draws and any

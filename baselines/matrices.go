@@ -36,14 +36,6 @@ func stacked(parts ...matrix.Dense) (all matrix.Dense) {
 	return all
 }
 
-// standardised returns x centred, and scaled as a whole so that its rows have about the given length.
-func standardised(x matrix.Dense, length float64) matrix.Dense {
-	x = x.Clone()
-	linalg.Centre(x)
-	linalg.Scale(x.Values, length/math.Sqrt(linalg.SumSquares(x.Values)/float64(x.Rows)+1e-20))
-	return x
-}
-
 func total(values []float32) (sum float64) {
 	for _, v := range values {
 		sum += float64(v)

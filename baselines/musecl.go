@@ -13,6 +13,7 @@ import (
 	"github.com/cityvec/cityvec/contrastive"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/linalg"
 	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/spatial"
@@ -152,10 +153,7 @@ func (r *run) blend(ctx context.Context, street, satellite vectors, pois m3g.Poi
 		size := min(batch, len(worded))
 		p.Epochs, p.Steps = option.Or(r.Epochs, 50), (len(worded)+size-1)/size
 		p.Draw = func(rng *rand.Rand, _, _ int) fit.Batch {
-			units := rng.Perm(len(worded))[:size]
-			for k, at := range units {
-				units[k] = worded[at]
-			}
+			units := lists.Take(worded, rng.Perm(len(worded))[:size])
 			return fit.Batch{Rows: [][]int32{shifted(units, 0), shifted(units, n)}, Inputs: []*tensors.Tensor{fit.Tensor(meanings.Take(units))}}
 		}
 		p.Loss = func(s *fit.Scope) *Node {
@@ -200,5 +198,5 @@ func (r *run) meanWords(ctx context.Context, bags matrix.Sparse) (matrix.Dense, 
 	if err != nil {
 		return matrix.Dense{}, err
 	}
-	return standardised(bags.Shares().Times(table.trained), 1), nil
+	return linalg.Balanced(bags.Shares().Times(table.trained), 1), nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/linalg"
 	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/m3g"
@@ -103,9 +104,9 @@ func (r *run) nodeFeatures(ctx context.Context, g *m3g.Multigraph) (matrix.Dense
 	}
 	var parts []matrix.Dense
 	for _, block := range encoded.Blocks {
-		parts = append(parts, standardised(encoded.Columns(block.From, block.To), 1))
+		parts = append(parts, linalg.Balanced(encoded.Columns(block.From, block.To), 1))
 	}
-	return standardised(components(matrix.Beside(parts...), circleWidth), math.Sqrt(randomFeatures/3.0)), nil // as long as random ones
+	return linalg.Balanced(components(matrix.Beside(parts...), circleWidth), randomFeatures/3.0), nil // as long as random ones
 }
 
 type multiView []view

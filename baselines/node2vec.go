@@ -10,8 +10,8 @@ import (
 )
 
 // Node2Vec is the method of Grover and Leskovec: LINE's second-order loss on the pairs that lie within
-// a window on biased random walks, the nearer counting more. An epoch is one walk from each node, of which there are 10, while
-// the rate falls from 0.025. [Walks] and [Bias] shape the walks.
+// a window on biased random walks, the nearer counting more. An epoch is one walk from each node,
+// of which there are 10, while the rate falls from 0.025. [Walks] and [Bias] shape the walks.
 func Node2Vec(opts ...Option) embedding.Method {
 	return method{name: "node2vec", options: opts, reads: []string{"Edges", "Negatives", "Walks", "Bias"}, train: func(r *run, ctx context.Context) (vectors, error) {
 		return r.onGraphs(ctx, r.node2vec)

@@ -80,11 +80,7 @@ func Bias(p, q float64) Option { return special("Bias", func(s *settings) { s.P,
 
 func (m method) settle() (settings, error) {
 	s := settings{choices: defaults}
-	for _, set := range m.options {
-		if set != nil {
-			set(&s)
-		}
-	}
+	option.Apply(&s, m.options)
 	for _, name := range s.special {
 		if !slices.Contains(m.reads, name) {
 			return s, fmt.Errorf("it has no use for the option %s; leave it out", name)

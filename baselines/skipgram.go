@@ -95,7 +95,7 @@ func groupEntropy(u, v, ones, all *Node) (loss, errors *Node) {
 	ones, all = ExpandAxes(ones, 0), ExpandAxes(all, 0)
 	value := MulScalar(entropy(Slice(logits, AxisRange(0, 1)), ones, all), logits.Shape().Dim(0))
 	slope := entropySlope(logits, ones, all)
-	return withSlope(value, logits, slope), Abs(slope)
+	return fit.WithSlope(value, logits, slope), Abs(slope)
 }
 
 // weights returns those of entropy for a group: anchors × (contexts, then negatives).

@@ -8,6 +8,7 @@ import (
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/internal/spatial"
@@ -92,14 +93,11 @@ func (r *run) wordStage(ctx context.Context, bags []m3g.PointLayer, photos *imag
 		options = append(options, m3g.Width(width))
 	} else {
 		pictured = filledRows(photos.bags)
-		start := &embedding.Embedding{Level: r.level, Dense: means.trained.Take(pictured)}
-		for _, unit := range pictured {
-			start.IDs = append(start.IDs, r.ids[unit])
-		}
+		start := &embedding.Embedding{IDs: lists.Take(r.ids, pictured), Level: r.level, Dense: means.trained.Take(pictured)}
 		options = append(options, m3g.Start(start), m3g.KeepWords())
 	}
 	e, err := r.book.Borrow(ctx, func(ctx context.Context) (*embedding.Embedding, error) {
-		return m3g.TrainM3G(ctx, &m3g.Multigraph{City: r.city.Name, Level: r.level, IDs: r.ids, Points: bags}, append(options, m3g.Paper())...)
+		return m3g.TrainM3G(ctx, &m3g.Multigraph{City: r.city.Name, Level: r.level, IDs: r.ids, Points: bags}, options...)
 	})
 	if err != nil {
 		return vectors{}, err

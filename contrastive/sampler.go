@@ -1,9 +1,12 @@
 package contrastive
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/cityvec/cityvec/internal/parallel"
 	"github.com/cityvec/cityvec/matrix"
@@ -13,11 +16,14 @@ import (
 // uniformly. Its context is a column, drawn in proportion to the row's weights. Its negative is a
 // column where the row has no weight. Rows that lack either are never anchors.
 //
-// Memory is linear in the stored weights, and a Sampler is safe for concurrent use.
+// A Sampler of weights that are negative, infinite or of the wrong shape has no anchors, and [Train]
+// says why. Memory is linear in the stored weights, and a Sampler is safe for concurrent use.
 type Sampler struct {
 	anchors []int32
 	rows    []sampledRow
 	offsets []uint64 // where each column's mass begins, when negatives are weighted
+	columns int
+	err     error // why there are no anchors, if the weights were wrong
 }
 
 type sampledRow struct {
@@ -33,6 +39,9 @@ type sampledRow struct {
 // EdgeSampler samples a square matrix of edges. An anchor is never its own context or negative,
 // and negatives are uniform.
 func EdgeSampler(edges matrix.Sparse) *Sampler {
+	if edges.Rows != edges.Cols {
+		return &Sampler{err: fmt.Errorf("a matrix of edges must be square, not %d × %d; BagSampler takes any other", edges.Rows, edges.Cols)}
+	}
 	return newSampler(edges.Map(func(from, to int, weight float32) float32 {
 		if from == to {
 			return 0
@@ -47,9 +56,9 @@ func BagSampler(bags matrix.Sparse, negativeWeights []float64) *Sampler {
 	if negativeWeights == nil {
 		return newSampler(bags, nil, false)
 	}
-	total := 0.0
-	for _, weight := range negativeWeights {
-		total += weight
+	total := floats.Sum(negativeWeights)
+	if len(negativeWeights) != bags.Cols || slices.ContainsFunc(negativeWeights, unusable) || total == 0 {
+		return &Sampler{err: fmt.Errorf("the negatives have %d weights; give each of the %d items one that is finite and not negative, and not all 0", len(negativeWeights), bags.Cols)}
 	}
 	// Whole-number masses make the cuts exact, so an excluded column can never be drawn.
 	offsets := make([]uint64, bags.Cols+1)
@@ -59,8 +68,15 @@ func BagSampler(bags matrix.Sparse, negativeWeights []float64) *Sampler {
 	return newSampler(bags, offsets, false)
 }
 
+func unusable[T float32 | float64](weight T) bool {
+	return !(weight >= 0) || math.IsInf(float64(weight), 1)
+}
+
 func newSampler(weights matrix.Sparse, offsets []uint64, excludeSelf bool) *Sampler {
-	s := &Sampler{rows: make([]sampledRow, weights.Rows), offsets: offsets}
+	if at := slices.IndexFunc(weights.Values, unusable); at >= 0 {
+		return &Sampler{err: fmt.Errorf("the sampler's matrix has the weight %v; all must be finite and not negative", weights.Values[at])}
+	}
+	s := &Sampler{rows: make([]sampledRow, weights.Rows), offsets: offsets, columns: weights.Cols}
 	parallel.Chunks(weights.Rows, 256, func(from, to int) {
 		for i := from; i < to; i++ {
 			columns, values := weights.Row(i)

@@ -1,6 +1,7 @@
 package contrastive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/cityvec/cityvec/internal/backend"
 	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -55,11 +57,7 @@ func OneTable() Option { return func(t *training) { t.oneTable = true } }
 // version and lets eval compare it with other methods.
 func Train(ctx context.Context, sampler *Sampler, loss func(anchor, context, negative *Node) *Node, opts ...Option) (Tables, error) {
 	t := training{width: 64, epochs: 10, batch: 512, rate: 0.01}
-	for _, set := range opts {
-		if set != nil {
-			set(&t)
-		}
-	}
+	option.Apply(&t, opts)
 	if err := t.check(sampler); err != nil {
 		return Tables{}, err
 	}
@@ -85,16 +83,19 @@ func Train(ctx context.Context, sampler *Sampler, loss func(anchor, context, neg
 
 func (t training) check(sampler *Sampler) error {
 	switch {
+	case sampler != nil && sampler.err != nil:
+		return sampler.err
 	case sampler == nil || len(sampler.anchors) == 0:
 		return errors.New("the sampler gives no triplets: no row has both a context and a negative")
-	case t.width < 1 || t.width > 2048 || t.batch < 1 || t.batch > 1<<16:
-		return fmt.Errorf("the width is %d and the batch %d, but they must lie between 1 and 2048, and between 1 and 65536", t.width, t.batch)
-	case t.epochs < 0 || !(t.rate > 0):
-		return fmt.Errorf("%d epochs at the rate %v cannot train: the epochs may not be negative, and the rate must be above 0", t.epochs, t.rate)
-	case t.oneTable && sampler.columns() != len(sampler.rows):
-		return fmt.Errorf("one table cannot serve %d rows and %d columns; leave out OneTable", len(sampler.rows), sampler.columns())
+	case t.oneTable && sampler.columns != len(sampler.rows):
+		return fmt.Errorf("one table cannot serve %d rows and %d columns; leave out OneTable", len(sampler.rows), sampler.columns)
 	}
-	return nil
+	return cmp.Or(
+		option.Within("the width", t.width, 1, 2048),
+		option.Within("the batch", t.batch, 1, 1<<16),
+		option.Within("the number of epochs", t.epochs, 0, 100_000),
+		option.Within("the rate", t.rate, 1e-12, 1e6),
+	)
 }
 
 func (t training) problem(sampler *Sampler, offset int) fit.Problem {
@@ -102,7 +103,7 @@ func (t training) problem(sampler *Sampler, offset int) fit.Problem {
 	return fit.Problem{
 		Task: "contrastive training", Seed: t.seed, Rate: fit.Constant(t.rate),
 		Epochs: t.epochs, Steps: max(1, perAnchor*len(sampler.anchors)/t.batch), Together: 1 << 23 / (t.batch * t.width),
-		Table: fit.Normal(fit.Random(t.seed, "table"), offset+sampler.columns(), t.width, startDeviation),
+		Table: fit.Normal(fit.Random(t.seed, "table"), offset+sampler.columns, t.width, startDeviation),
 		Draw: func(rng *rand.Rand, _, _ int) fit.Batch {
 			var rows [3][]int32
 			for range t.batch {
@@ -112,12 +113,4 @@ func (t training) problem(sampler *Sampler, offset int) fit.Problem {
 			return fit.Batch{Rows: rows[:]}
 		},
 	}
-}
-
-// columns returns the width of the matrix, which has at least one row.
-func (s *Sampler) columns() int {
-	if s.offsets != nil {
-		return len(s.offsets) - 1
-	}
-	return int(s.rows[0].free) + len(s.rows[0].cuts)
 }

@@ -44,6 +44,15 @@ func ExampleTrain() {
 	//   version 1 of the method <nil>
 }
 
+// One table makes each node of a graph both an anchor and a context.
+func ExampleOneTable() {
+	path := matrix.NewSparse(4, 4, []matrix.Entry{{Row: 0, Col: 1, Value: 1}, {Row: 1, Col: 2, Value: 1}, {Row: 2, Col: 3, Value: 1}})
+	tables, err := contrastive.Train(context.Background(), contrastive.EdgeSampler(path), hinge,
+		contrastive.OneTable(), contrastive.Epochs(3), contrastive.Batch(32), contrastive.Rate(0.05))
+	fmt.Println(slices.Equal(tables.Anchors.Values, tables.Contexts.Values), len(tables.Losses), err)
+	// Output: true 3 <nil>
+}
+
 func hinge(anchor, context, negative *Node) *Node {
 	return contrastive.Triplet(anchor, context, negative, 1)
 }
@@ -74,7 +83,15 @@ func TestTrainNamesWhatIsWrong(t *testing.T) {
 		_, err := contrastive.Train(t.Context(), contrastive.BagSampler(bags, nil), loss, opts...)
 		return err
 	}
+	sample := func(sampler *contrastive.Sampler) error {
+		_, err := contrastive.Train(t.Context(), sampler, hinge)
+		return err
+	}
 	for cause, err := range map[string]error{
+		"must be square":     sample(contrastive.EdgeSampler(threeBags)),
+		"have 6 weights":     sample(contrastive.BagSampler(threeBags, []float64{1, 1, 1, 1, 1, 1})),
+		"have 5 weights":     sample(contrastive.BagSampler(threeBags, []float64{1, 1, 1, 1, -1})),
+		"the weight -2":      train(matrix.NewSparse(1, 2, []matrix.Entry{{Value: -2}}), hinge),
 		"no triplets":        train(matrix.NewSparse(3, 3, nil), hinge),
 		"no loss":            train(threeBags, nil),
 		"width is 0":         train(threeBags, hinge, contrastive.Width(0)),

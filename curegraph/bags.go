@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
-	"github.com/cityvec/cityvec/internal/describe"
-	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/words"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -40,7 +38,7 @@ func (c *Circles) WordBags(ctx context.Context) ([]string, matrix.Sparse, error)
 	if len(kept) == 0 {
 		return nil, matrix.Sparse{}, ctx.Err()
 	}
-	counts, _ := (&run{weights: model{}}).vocabulary("words", places, minUses, poiWords)
+	counts, _ := restricted(places, kept)
 	return kept, c.summed(ctx, inside, counts), ctx.Err()
 }
 
@@ -57,11 +55,4 @@ func (c *Circles) summed(ctx context.Context, members func(circle int) []int, co
 			}
 		}
 	})
-}
-
-// Describe returns the settings that options change, as a result's provenance spells them, and a
-// digest of all settings and of the pretrained models' files, under which a result can be stored.
-func Describe(opts ...Option) (changes map[string]string, digest string, err error) {
-	s, err := settle(opts)
-	return describe.Changes(s.choices, defaults().choices, "Paper"), store.Digest(s.choices, s.TextModel.Digest(), s.PhotoModel.Digest()), err
 }

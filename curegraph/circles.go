@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/paulmach/orb"
 
@@ -75,6 +74,9 @@ func (r *run) findStreets(ctx context.Context, centres []orb.Point) [][]int {
 	}
 	return slices.DeleteFunc(streets, func(street []int) bool { return len(street) == 0 })
 }
+
+// Synthetic reports whether the circles lie in a made-up city, which every table of them must say.
+func (c *Circles) Synthetic() bool { return c.city != nil && c.city.Synthetic }
 
 func (c *Circles) row(id string) (int, error) {
 	row, found := slices.BinarySearch(c.IDs, id)
@@ -184,36 +186,4 @@ func (c *Circles) described() (rows []int, texts passages) {
 		all[i] = passage{residence.Text, residence.Features}
 	}
 	return readable(all)
-}
-
-// passage is a description or a review.
-type passage struct {
-	text     string
-	features []float32
-}
-
-// passages are either all texts or all precomputed features.
-type passages struct {
-	Texts    []string
-	Features matrix.Dense
-	unread   int // how many had only a text where others had features
-}
-
-// readable returns the passages that have features or, if none does, those that have a text.
-func readable(all []passage) (rows []int, kept passages) {
-	precomputed := slices.ContainsFunc(all, func(p passage) bool { return len(p.features) > 0 })
-	var features [][]float32
-	for i, p := range all {
-		switch {
-		case len(p.features) > 0:
-			rows, features = append(rows, i), append(features, p.features)
-		case strings.TrimSpace(p.text) == "":
-		case precomputed:
-			kept.unread++
-		default:
-			rows, kept.Texts = append(rows, i), append(kept.Texts, p.text)
-		}
-	}
-	kept.Features = stacked(features)
-	return rows, kept
 }

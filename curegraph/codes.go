@@ -111,5 +111,5 @@ func (r *run) likeness(ctx context.Context, name string, codes matrix.Dense) mat
 		}
 		return axes
 	})
-	return linalg.Product(linalg.ABt, kernel(codes), axes)
+	return widened(linalg.Product(linalg.ABt, kernel(codes), axes), likenessWidth)
 }

@@ -3,10 +3,14 @@ package curegraph_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
+
+	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -23,7 +27,7 @@ func ExampleTrainCureGraph() {
 	fmt.Println(vectors.Rows, vectors.Level, vectors.Blocks)
 	fmt.Println(must(vectors.Pool(city, datasets.Region)).Rows, "regions")
 	// Output:
-	// 60 circle [{text 0 128} {pois 128 320}]
+	// 60 circle [{text 0 96} {pois 96 352}]
 	// 30 regions
 }
 
@@ -35,7 +39,7 @@ func ExampleApply() {
 	grown.Residences = append(slices.Clone(city.Residences), datasets.Residence{ID: "new", Point: city.POIs[0].Point, Text: "Luxury tower apartments"})
 	vectors := must(curegraph.Apply(ctx, trained, &grown))
 	fmt.Println(vectors.Rows, len(must(vectors.Vector("new"))))
-	// Output: 61 320
+	// Output: 61 352
 }
 
 func ExampleMethod() {
@@ -49,11 +53,11 @@ func ExampleBuildCircles() {
 		POIs:       []datasets.POI{{Name: "Corner Cafe", Point: [2]float64{0.005, 0}, Categories: []string{"food"}}},
 	}
 	circles := must(curegraph.BuildCircles(context.Background(), city, curegraph.Radius(800)))
-	fmt.Println(must(circles.Contents("a")).POIs[0].Name)
+	fmt.Println(must(circles.Contents("a")).POIs[0].Name, circles.Synthetic())
 	best := must(circles.TopK("a"))[0]
 	fmt.Printf("%s at %.2f km, S = %.2f\n", best.ID, best.Km, best.S)
 	// Output:
-	// Corner Cafe
+	// Corner Cafe false
 	// b at 1.11 km, S = 1.34
 }
 
@@ -118,4 +122,55 @@ func ExampleDescribe() {
 	changes, _, err := curegraph.Describe(curegraph.Radius(500))
 	fmt.Println(changes, err)
 	// Output: map[metres:500] <nil>
+}
+
+func ExampleOption() {
+	changes, _, err := curegraph.Describe(curegraph.Seed(1), curegraph.Width(64), curegraph.K(10), curegraph.Rings(0.5, 1))
+	fmt.Println(changes, err)
+	changes, _, err = curegraph.Describe(curegraph.TextModel(encoders.ChineseBERT), curegraph.PhotoModel(encoders.InceptionV3))
+	fmt.Println(changes, err)
+	_, _, err = curegraph.Describe(curegraph.Layers(2))
+	fmt.Println(err)
+	// Output:
+	// map[rings:[0.5 1] seed:1 topk:10 width:64] <nil>
+	// map[photomodel:timm/inception_v3.tv_in1k textmodel:hfl/chinese-bert-wwm-ext] <nil>
+	// curegraph.Layers belongs to the paper recipe; add curegraph.Paper()
+}
+
+func ExamplePaper_encoders() {
+	short := curegraph.Schedule{Epochs: 1}
+	changes, _, err := curegraph.Describe(curegraph.Paper(), curegraph.FineTune(true), curegraph.Margin(2), curegraph.MaxTokens(32),
+		curegraph.ViewDropout(0.1), curegraph.PhotoStage(short), curegraph.TextStage(short), curegraph.ReviewStage(short))
+	fmt.Println(changes, err)
+	// Output: map[finetune:true margin:2 maxtokens:32 photostage.epochs:1 reviewstage.epochs:1 textstage.epochs:1 viewdropout:0.1] <nil>
+}
+
+func ExamplePaper_graph() {
+	changes, _, err := curegraph.Describe(curegraph.Paper(),
+		curegraph.Layers(2), curegraph.Alpha(0.1), curegraph.Eta(1), curegraph.SigmoidLayers(), curegraph.EdgeGradients())
+	fmt.Println(changes, err)
+	changes, _, err = curegraph.Describe(curegraph.Paper(),
+		curegraph.Dropout(0), curegraph.Lambda(1), curegraph.Rate(0.01), curegraph.Decay(0), curegraph.Batch(8), curegraph.CityGraph(), curegraph.Scored(500))
+	fmt.Println(changes, err)
+	// Output:
+	// map[smgcn.alpha:0.1 smgcn.edgegradients:true smgcn.eta:1 smgcn.layers:2 smgcn.sigmoid:true] <nil>
+	// map[batch:8 citygraph:true decay:0 dropout:0 lambda:1 rate:0.01 scored:500] <nil>
+}
+
+// agreement passes each node the sum of its neighbours, each by how well the two agree.
+type agreement struct{}
+
+func (agreement) Weights(*rand.Rand, int) map[string]matrix.Dense { return nil }
+
+func (agreement) Forward(_ map[string]*Node, nodes *Node, edges curegraph.Edges, dropout func(*Node) *Node) *Node {
+	weights := Mul(edges.Factors, Logistic(Einsum("btc,bsc->bts", edges.Targets(nodes), edges.Sources(nodes))))
+	totals := edges.Collect(ReduceAndKeep(weights, ReduceSum, -1))
+	return Div(edges.Propagate(weights, dropout(nodes)), OnePlus(totals))
+}
+
+func ExampleUsingNetwork() {
+	vectors := must(curegraph.TrainCureGraph(context.Background(), datasets.Demo(1, 24),
+		curegraph.Paper(), curegraph.Only(curegraph.Photos), curegraph.UsingNetwork("agreement 1", agreement{}), curegraph.Epochs(2)))
+	fmt.Println(vectors.Cols, vectors.Provenance.Options["network"])
+	// Output: 128 agreement 1
 }

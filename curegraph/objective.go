@@ -4,6 +4,7 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/cityvec/cityvec/contrastive"
+	"github.com/cityvec/cityvec/internal/fit"
 )
 
 // autocorrelation is Eq. 14 for all pairs of a step's circles, given their TF-IDF rows and their
@@ -27,8 +28,7 @@ func reconstruction(e, s, counted *Node) *Node {
 	// The residuals R are symmetric, so the sum of their squares has the gradient 4Re. Saying so
 	// saves a product and several passes over all the pairs.
 	residuals = StopGradient(residuals)
-	slope := ReduceAllSum(Mul(e, StopGradient(MulScalar(MatMul(residuals, e), 4))))
-	total := Add(ReduceAllSum(Square(residuals)), Sub(slope, StopGradient(slope)))
+	total := fit.WithSlope(ReduceAllSum(Square(residuals)), e, StopGradient(MulScalar(MatMul(residuals, e), 4)))
 	n := StopGradient(ReduceAllSum(counted))
 	return Div(total, MaxScalar(Mul(n, MinusOne(n)), 1))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/internal/words"
 	"github.com/cityvec/cityvec/matrix"
@@ -17,11 +18,7 @@ import (
 const maxCategories = 4096
 
 func poiPlaces(city *datasets.City) []orb.Point {
-	points := make([]orb.Point, len(city.POIs))
-	for k, poi := range city.POIs {
-		points[k] = poi.Point
-	}
-	return points
+	return lists.Map(city.POIs, func(poi datasets.POI) orb.Point { return poi.Point })
 }
 
 // regionCounts returns the POIs that are known only per region, as regions × categories, and the
@@ -69,18 +66,7 @@ func (r *run) profiles(ctx context.Context, c *Circles) (matrix.Sparse, error) {
 	key := store.NewKey("curegraph-categories", c.Centres, c.Metres, r.city.POIs, r.city.POICounts, r.city.Regions)
 	bags, err := store.Memo(ctx, key, func() (words.Bags, error) {
 		places, inside := c.places()
-		counts := sparseRows(ctx, len(c.IDs), len(places.Words), func(i int, add func(int, float32)) {
-			sum := make([]float32, len(places.Words))
-			for _, place := range inside(i) {
-				addSparseRow(sum, 1, places.Counts, place)
-			}
-			for category, count := range sum {
-				if count > 0 {
-					add(category, count)
-				}
-			}
-		})
-		return words.Bags{Words: places.Words, Counts: counts}, ctx.Err()
+		return words.Bags{Words: places.Words, Counts: c.summed(ctx, inside, places.Counts)}, ctx.Err()
 	})
 	if err != nil {
 		return matrix.Sparse{}, err

@@ -30,9 +30,10 @@ const frozenRate = 1e-3
 
 // source is a list of photos or texts with what a pretrained network makes of them.
 type source struct {
-	features matrix.Dense // before any fine-tuning; a row per item
-	mode     string
-	network  encoders.Model
+	features  matrix.Dense // before any fine-tuning; a row per item
+	mode      string
+	network   encoders.Model
+	condensed bool // the features have been through looks
 
 	// Fine-tuning needs these two.
 	load   func(ctx context.Context) (reader, error)

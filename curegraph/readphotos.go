@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
@@ -16,27 +17,74 @@ import (
 	"github.com/cityvec/cityvec/matrix"
 )
 
-// usablePhotos encodes the city's photos, and returns those that could be read with their features.
-func (r *run) usablePhotos(ctx context.Context) (photos []datasets.Photo, s source, err error) {
-	var given [][]float32
-	for _, photo := range r.city.Photos {
-		if len(photo.Features) > 0 {
-			given = append(given, photo.Features)
+// The kinds of photos that a model reads, besides precomputed ones.
+const images, bothKinds = "images", "both kinds"
+
+// usablePhotos returns the city's photos that can be read, with their features.
+func (r *run) usablePhotos(ctx context.Context) ([]datasets.Photo, source, error) {
+	isRaw := func(photo datasets.Photo) bool { return len(photo.Features) == 0 }
+	given := slices.DeleteFunc(slices.Clone(r.city.Photos), isRaw)
+	features := source{features: stacked(lists.Map(given, func(photo datasets.Photo) []float32 { return photo.Features })), mode: precomputed}
+	raw, encoded, err := r.readImages(ctx, slices.DeleteFunc(slices.Clone(r.city.Photos), func(photo datasets.Photo) bool { return !isRaw(photo) }))
+	if err != nil {
+		return nil, source{}, err
+	}
+	kind := precomputed
+	if len(raw) > 0 && len(given) > 0 {
+		kind = bothKinds
+	} else if len(raw) > 0 {
+		kind = images
+	}
+	trained := r.keepText("kind of photos", kind)
+	if kind == bothKinds && trained != bothKinds {
+		r.book.Note(ctx, "the model was not trained on both images and precomputed features of photos, so it ignores one kind of this city's")
+		kind = trained
+	}
+	switch {
+	case trained == bothKinds:
+		r.book.Note(ctx, "%d photos are images and %d have precomputed features, so each kind has columns of its own and no network is fine-tuned", len(raw), len(given))
+		joined, err := r.apart(encoded, features)
+		return slices.Concat(raw, given), joined, err
+	case kind == images:
+		return raw, encoded, nil
+	}
+	return given, features, nil
+}
+
+// apart stacks two kinds of photos, whose features are not in one space, in columns of their own.
+func (r *run) apart(kinds ...source) (source, error) {
+	var parts []matrix.Dense
+	first, total := 0, kinds[0].features.Rows+kinds[1].features.Rows
+	for k, name := range []string{"photos as images", "precomputed photos"} {
+		kind, err := r.settled(name, kinds[k])
+		if err != nil {
+			return source{}, err
 		}
+		looks := r.balanced(name, r.looks(name, kind.features), 1)
+		parts = append(parts, spread(looks, lists.Indices(total)[first:first+looks.Rows], total))
+		first += looks.Rows
 	}
-	if len(given) == len(r.city.Photos) {
-		return r.city.Photos, source{features: stacked(given), mode: precomputed}, nil
-	} else if len(given) > 0 {
-		return nil, s, fmt.Errorf("%d of %d photos have precomputed features, which cannot be mixed with a network's; give them to all or to none", len(given), len(r.city.Photos))
+	return source{features: matrix.Beside(parts...), mode: precomputed, condensed: true}, nil
+}
+
+// looks condenses the features of photos, whatever their units. It changes features.
+func (r *run) looks(name string, features matrix.Dense) matrix.Dense {
+	return r.reduced(name, r.standardised("features of "+name, features), viewAxes)
+}
+
+// readImages encodes images, and returns those that could be read.
+func (r *run) readImages(ctx context.Context, listed []datasets.Photo) (photos []datasets.Photo, s source, err error) {
+	if len(listed) == 0 {
+		return nil, s, nil
 	}
-	encoded, err := encoders.EncodePhotos(ctx, r.city.Photos, encoders.Using(r.PhotoModel))
+	encoded, err := encoders.EncodePhotos(ctx, listed, encoders.Using(r.PhotoModel))
 	if err != nil {
 		return nil, s, err
 	}
 	if len(encoded.Skipped) > 0 {
 		r.book.Keep(fmt.Sprintf("%d photos could not be read and are left out, such as %s", len(encoded.Skipped), encoded.Skipped[0]))
 	}
-	photos = lists.Take(r.city.Photos, encoded.Used)
+	photos = lists.Take(listed, encoded.Used)
 	s = source{features: encoded.Features, mode: frozen, network: cmp.Or(r.PhotoModel, encoders.ResNet18)}
 	if s.content, err = encoders.PhotoDigests(ctx, photos); err != nil {
 		return nil, s, err

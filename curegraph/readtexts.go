@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strings"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
@@ -13,6 +15,38 @@ import (
 	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
+
+// passage is a description or a review.
+type passage struct {
+	text     string
+	features []float32
+}
+
+// passages are either all texts or all precomputed features.
+type passages struct {
+	Texts    []string
+	Features matrix.Dense
+	unread   int // how many had only a text where others had features
+}
+
+// readable returns the passages that have features or, if none does, those that have a text.
+func readable(all []passage) (rows []int, kept passages) {
+	precomputed := slices.ContainsFunc(all, func(p passage) bool { return len(p.features) > 0 })
+	var features [][]float32
+	for i, p := range all {
+		switch {
+		case len(p.features) > 0:
+			rows, features = append(rows, i), append(features, p.features)
+		case strings.TrimSpace(p.text) == "":
+		case precomputed:
+			kept.unread++
+		default:
+			rows, kept.Texts = append(rows, i), append(kept.Texts, p.text)
+		}
+	}
+	kept.Features = stacked(features)
+	return rows, kept
+}
 
 // textSource encodes texts, or takes their precomputed features. The model keeps which it was.
 func (r *run) textSource(ctx context.Context, what string, items passages, opts ...encoders.Option) (s source, err error) {

@@ -15,7 +15,7 @@ func TestChicagosHealthIsPredictedBetterThanByTheShortcuts(t *testing.T) {
 	tracts := must(must(curegraph.TrainCureGraph(t.Context(), city)).Pool(city, datasets.Region))
 	scores := must(eval.Probe(t.Context(), tracts, city, eval.Labels(health), eval.WithoutControls()))
 	// The five nearest labels score .738 on random folds, and raw features .429 on blocks.
-	if ridge, blocks := scores.R2(eval.Ridge), scores.R2(eval.Blocks); tracts.Rows != 454 || ridge < 0.745 || blocks < 0.45 {
+	if ridge, blocks := scores.R2(eval.Ridge), scores.R2(eval.Blocks); tracts.Rows != 454 || ridge < 0.75 || blocks < 0.5 {
 		t.Errorf("%d tracts score %.3f on random folds and %.3f on blocks", tracts.Rows, ridge, blocks)
 	}
 }

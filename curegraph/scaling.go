@@ -116,23 +116,3 @@ func logged(x matrix.Dense) matrix.Dense {
 	}
 	return x
 }
-
-// views gathers ways of seeing one thing, so that each has the same say.
-type views struct {
-	*run
-	name  string
-	parts []matrix.Dense
-}
-
-func (r *run) views(name string) *views { return &views{run: r, name: name} }
-
-func (v *views) add(name string, x matrix.Dense, weight float64) {
-	v.parts = append(v.parts, v.balanced(v.name+name, x, weight))
-}
-
-// include adds other views together as one, if there are any.
-func (v *views) include(others *views, weight float64) {
-	if len(others.parts) > 0 {
-		v.add(": "+others.name, matrix.Beside(others.parts...), weight)
-	}
-}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/encoders"
+	"github.com/cityvec/cityvec/internal/describe"
 	"github.com/cityvec/cityvec/internal/option"
+	"github.com/cityvec/cityvec/internal/store"
 )
 
 const (
@@ -62,11 +64,7 @@ func defaults() settings {
 
 func settle(opts []Option) (settings, error) {
 	s := defaults()
-	for _, set := range opts {
-		if set != nil {
-			set(&s)
-		}
-	}
+	option.Apply(&s, opts)
 	slices.Sort(s.Without)
 	s.Without = slices.Compact(s.Without)
 	switch {
@@ -147,4 +145,11 @@ func (c choices) visible(city *datasets.City) (*datasets.City, error) {
 		seen.POIs, seen.POICounts = nil, nil
 	}
 	return seen, nil
+}
+
+// Describe returns the settings that options change, as a result's provenance spells them, and a
+// digest of all settings and of the pretrained models' files, under which a result can be stored.
+func Describe(opts ...Option) (changes map[string]string, digest string, err error) {
+	s, err := settle(opts)
+	return describe.Changes(s.choices, defaults().choices, "Paper"), store.Digest(s.choices, s.TextModel.Digest(), s.PhotoModel.Digest()), err
 }

@@ -272,6 +272,33 @@ func TestACorruptPhotoIsNamedAndTheRestAreUsed(t *testing.T) {
 	}
 }
 
+func TestImagesAndPrecomputedPhotosAreBothUsed(t *testing.T) {
+	mixed := func() *datasets.City {
+		city := must(datasets.Demo(1, 4).Tidy())
+		city.Photos = slices.Clone(city.Photos)
+		for k := range 3 {
+			city.Photos[k].Point, city.Photos[k].Residence, city.Photos[k].Features = city.Residences[k].Point, "", nil
+		}
+		return city
+	}
+	eachRecipe(t, func(t *testing.T, train func(*datasets.City, ...Option) *embedding.Embedding) {
+		trained := train(mixed(), Only(Photos))
+		if !strings.Contains(trained.String(), "3 photos are images") {
+			t.Errorf("the notes do not name the kinds: %v", trained)
+		}
+		testkit.Close(t, "the same city", must(Apply(t.Context(), trained, mixed())).Values, trained.Values, 1e-5)
+		noImages, noFeatures := mixed(), mixed()
+		noImages.Photos, noFeatures.Photos = noImages.Photos[3:], noFeatures.Photos[:3]
+		for _, city := range []*datasets.City{noImages, noFeatures} {
+			if slices.Equal(must(Apply(t.Context(), trained, city)).Values, trained.Values) {
+				t.Errorf("%d photos alone give the same vectors", len(city.Photos))
+			}
+			oneKind := train(city, Only(Photos))
+			testkit.Close(t, "a model of one kind", must(Apply(t.Context(), oneKind, mixed())).Values, oneKind.Values, 1e-5)
+		}
+	})
+}
+
 // meanNetwork gives each node the mean of its neighbours, times a matrix.
 type meanNetwork struct{}
 

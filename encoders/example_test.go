@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
 	. "github.com/gomlx/gomlx/core/graph"
 
@@ -120,4 +121,29 @@ func ExampleLoadPhotoBackbone() {
 	check(err)
 	fmt.Println(backbone.Width, "features per photo")
 	// Output: 512 features per photo
+}
+
+func ExampleOption() {
+	ctx := context.Background()
+	// Four tokens are two words between the opening and the closing mark.
+	texts, err := encoders.EncodeTexts(ctx, []string{"quiet park", "quiet park by the river"}, encoders.Using(encoders.MiniLM), encoders.CLS(), encoders.MaxTokens(4))
+	check(err)
+	fmt.Println(slices.Equal(texts.Row(0), texts.Row(1)))
+
+	var night bytes.Buffer
+	check(png.Encode(&night, image.NewGray(image.Rect(0, 0, 32, 24))))
+	backbone, err := encoders.LoadPhotoBackbone(ctx) // fine-tuning would change its Weights
+	check(err)
+	photos, err := encoders.EncodePhotos(ctx, []datasets.Photo{{Image: night.Bytes()}},
+		encoders.Using(backbone.Model), encoders.Tuned(backbone.Weights), encoders.Pixels(64), encoders.Viewed(encoders.View{Flip: true}))
+	check(err)
+	fmt.Println(photos.Features.Cols)
+	// Output:
+	// true
+	// 512
+}
+
+func ExampleModel_Digest() {
+	fmt.Println(encoders.MiniLM.Digest() == encoders.BERT.Digest())
+	// Output: false
 }

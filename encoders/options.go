@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/cityvec/cityvec/internal/backend"
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -55,9 +56,7 @@ const (
 
 func newSettings(prefix string, opts []Option) settings {
 	var s settings
-	for _, opt := range opts {
-		opt(&s)
-	}
+	option.Apply(&s, opts)
 	own := map[string]matrix.Dense{}
 	for name, weight := range s.tuned {
 		if strings.HasPrefix(name, prefix) {

@@ -18,3 +18,12 @@ func Or[T any](set *T, usual T) T {
 	}
 	return *set
 }
+
+// Apply changes settings by each option in turn. A nil option changes nothing.
+func Apply[S any, O ~func(*S)](settings *S, opts []O) {
+	for _, set := range opts {
+		if set != nil {
+			set(settings)
+		}
+	}
+}

@@ -80,14 +80,17 @@ func OfTexts(texts []string, minCount int) Bags {
 	return c.Bags(len(texts), func(_ string, total float64) bool { return total >= float64(minCount) })
 }
 
-// IDF returns each column's ln((1+n)/(1+df)) + 1, where df is the number of the n rows that have it.
+// Rarity is ln((1+n)/(1+df)) + 1, for a word that df of n rows have.
+func Rarity(n int, df float32) float32 { return float32(math.Log(float64(1+n)/float64(1+df)) + 1) }
+
+// IDF returns each column's Rarity.
 func IDF(counts matrix.Sparse) []float32 {
 	idf := make([]float32, counts.Cols)
 	for _, column := range counts.Columns {
 		idf[column]++
 	}
 	for j, df := range idf {
-		idf[j] = float32(math.Log(float64(1+counts.Rows)/float64(1+df)) + 1)
+		idf[j] = Rarity(counts.Rows, df)
 	}
 	return idf
 }

@@ -57,20 +57,29 @@ func OfPOIs(city *datasets.City) Bags {
 	})
 }
 
-func (c *Counter) addPOI(region int, poi *datasets.POI) {
+// OfEachPOI returns one bag per POI, with the words that OfPOIs pools, however rare.
+func OfEachPOI(pois []datasets.POI) Bags {
+	var c Counter
+	for i := range pois {
+		c.addPOI(i, &pois[i])
+	}
+	return c.Bags(len(pois), nil)
+}
+
+func (c *Counter) addPOI(row int, poi *datasets.POI) {
 	for _, category := range poi.Categories {
 		if category != "" {
-			c.Add(region, Category, category, 1)
+			c.Add(row, Category, category, 1)
 		}
 	}
 	for _, token := range Tokens(poi.Name) {
-		c.Add(region, Name, token, 1)
+		c.Add(row, Name, token, 1)
 	}
 	if poi.Rating > 0 {
-		c.Add(region, Rating, strconv.FormatFloat(math.Round(2*poi.Rating)/2, 'f', -1, 64), 1)
+		c.Add(row, Rating, strconv.FormatFloat(math.Round(2*poi.Rating)/2, 'f', -1, 64), 1)
 	}
 	if poi.Price != "" {
-		c.Add(region, Price, poi.Price, 1)
+		c.Add(row, Price, poi.Price, 1)
 	}
 	var said []string
 	for _, review := range poi.Reviews {
@@ -78,6 +87,6 @@ func (c *Counter) addPOI(region int, poi *datasets.POI) {
 	}
 	slices.Sort(said)
 	for _, token := range slices.Compact(said) {
-		c.Add(region, "", token, 1)
+		c.Add(row, "", token, 1)
 	}
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/gomlx/compute/dtypes/bfloat16"
 	"github.com/gomlx/compute/dtypes/float16"
-	"github.com/gomlx/compute/support/xslices"
 	"github.com/gomlx/go-huggingface/hub"
 	"github.com/gomlx/go-huggingface/models/safetensors"
 	"github.com/nlpodyssey/gopickle/pytorch"
 	"github.com/nlpodyssey/gopickle/types"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 // Tensor is an array of weights, stored with its last axis varying fastest.
@@ -84,9 +85,9 @@ func openSafetensors(folder Folder) (Tensors, error) {
 				case []float32:
 					tensor.Values = flat
 				case []float16.Float16:
-					tensor.Values = xslices.Map(flat, float16.Float16.Float32)
+					tensor.Values = lists.Map(flat, float16.Float16.Float32)
 				case []bfloat16.BFloat16:
-					tensor.Values = xslices.Map(flat, bfloat16.BFloat16.Float32)
+					tensor.Values = lists.Map(flat, bfloat16.BFloat16.Float32)
 				}
 			})
 			if err == nil && tensor.Values == nil {

@@ -4,9 +4,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gomlx/compute/support/xslices"
 	"github.com/gomlx/go-huggingface/tokenizers/hftokenizer"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/cityvec/cityvec/internal/lists"
 )
 
 func loadUnigram(spec *hftokenizer.TokenizerJSON) (*Tokenizer, error) {
@@ -16,7 +17,7 @@ func loadUnigram(spec *hftokenizer.TokenizerJSON) (*Tokenizer, error) {
 		return nil, err
 	}
 	return newTokenizer(spec.Model.Vocab, "<s>", "</s>", "<unk>", func(text string, _ int) []int32 {
-		return xslices.Map(library.Encode(sentencePieceForm(text)), func(id int) int32 { return int32(id) })
+		return lists.Map(library.Encode(sentencePieceForm(text)), func(id int) int32 { return int32(id) })
 	})
 }
 
@@ -35,5 +36,5 @@ func sentencePieceForm(text string) string {
 		}
 		return r
 	}, text), wideTilde)
-	return strings.Join(xslices.Map(parts, norm.NFKC.String), wideTilde)
+	return strings.Join(lists.Map(parts, norm.NFKC.String), wideTilde)
 }

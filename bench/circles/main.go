@@ -26,6 +26,7 @@ var rows = []ablation.Row{
 	with("default"),
 	{Name: "untrained", Method: curegraph.Method(), Variant: embedding.Untrained},
 	{Name: "e", Method: curegraph.Method(), Variant: curegraph.Fused},
+	with("three-rings", curegraph.Rings(0.2, 0.5, 1)),
 	with("one-ring", curegraph.Rings(0.5)),
 	with("tiny-ring", curegraph.Rings(0.01)),
 	{Name: "no-counts", Method: curegraph.Method(), Edit: func(c *datasets.City) { c.POICounts = nil }},

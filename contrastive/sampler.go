@@ -69,7 +69,7 @@ func BagSampler(bags matrix.Sparse, negativeWeights []float64) *Sampler {
 }
 
 func unusable[T float32 | float64](weight T) bool {
-	return !(weight >= 0) || math.IsInf(float64(weight), 1)
+	return weight < 0 || math.IsNaN(float64(weight-weight))
 }
 
 func newSampler(weights matrix.Sparse, offsets []uint64, excludeSelf bool) *Sampler {

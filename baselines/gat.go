@@ -10,6 +10,7 @@ import (
 
 	"github.com/cityvec/cityvec/curegraph"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -121,7 +122,7 @@ func (a attention) overBlocks(x, linked *Node, edges blocks) *Node {
 	positive := GreaterThan(ExpandAxes(headsFirst(edges.Targets(t)), 3), ExpandAxes(headsFirst(edges.Sources(Neg(s))), 2))
 	rising := StopGradient(Mul(ConvertDType(positive, x.DType()), ExpandAxes(linked, 1)))
 
-	values := Reshape(MatMul(x, a.w), nodes, heads, -1)
+	values := Reshape(fit.Times(x, a.w), nodes, heads, -1)
 	width := values.Shape().Dim(2)
 	values = Concatenate([]*Node{values, OnesLike(StopGradient(ExpandAxes(s, 2)))}, 2) // the ones add up to the softmax's divisor
 	sources := func(slope float64) *Node {

@@ -27,7 +27,7 @@ func layer(s *fit.Scope, name string, x *Node) *Node {
 		padded := Concatenate([]*Node{x, ZerosLike(Slice(x, AxisElem(0)))}, 0)
 		return Slice(layer(s, name, padded), AxisRange(0, rows))
 	}
-	return Add(MatMul(x, s.Weights[name]), s.Weights[name+" bias"])
+	return Add(fit.Times(x, s.Weights[name]), s.Weights[name+" bias"])
 }
 
 // throughHead applies an encoder's head outside a graph.

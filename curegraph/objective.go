@@ -1,6 +1,10 @@
 package curegraph
 
 import (
+	"math"
+
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/cityvec/cityvec/contrastive"
@@ -17,14 +21,23 @@ func autocorrelation(profiles, positions *Node) *Node {
 		squares = Add(squares, Square(Sub(along, Reshape(along, 1, -1))))
 	}
 	km := MaxScalar(Sqrt(squares), leastKm)
-	return StopGradient(Div(contrastive.Products(profiles, profiles), Log(OnePlus(km))))
+	return StopGradient(Div(contrastive.Products(profiles, profiles), logarithm(OnePlus(km))))
+}
+
+// logarithm is ln x, for x ≥ 1, to within 4e-6. The Go backend's Log has no vector code, but its Exp has.
+func logarithm(x *Node) *Node {
+	// A float's bits, read as an integer, are within 0.03 of a linear function of its logarithm.
+	y := AddScalar(MulScalar(ConvertDType(Bitcast(x, dtypes.Int32), dtypes.Float32), math.Ln2/(1<<23)), 0.03-127*math.Ln2)
+	guess := Exp(y)
+	return Add(y, Div(Sub(x, guess), MulScalar(Add(x, guess), 0.5))) // Halley's step
 }
 
 // reconstruction is the first term of Eq. 19: the mean over i ≠ j of (S_ij − e_i·e_j)². Counted is a
 // column with 1 for each circle and 0 for padding, where S must be 0 too.
 func reconstruction(e, s, counted *Node) *Node {
 	e = Mul(e, counted)
-	residuals := Where(Diagonal(e.Graph(), e.Shape().Dim(0)), ScalarZero(e.Graph(), e.DType()), Sub(contrastive.Products(e, e), s))
+	rows := Iota(e.Graph(), shapes.Make(dtypes.Int32, e.Shape().Dim(0), 1), 0)
+	residuals := Where(Equal(rows, Reshape(rows, 1, -1)), ScalarZero(e.Graph(), e.DType()), Sub(contrastive.Products(e, e), s))
 	// The residuals R are symmetric, so the sum of their squares has the gradient 4Re. Saying so
 	// saves a product and several passes over all the pairs.
 	residuals = StopGradient(residuals)

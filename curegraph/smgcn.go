@@ -130,7 +130,7 @@ func (n smgcn) layer(k int, edges Edges, p, h, start, w *Node) *Node {
 	mixed := Add(propagate(MulScalar(p, 1-n.Alpha), h), MulScalar(start, n.Alpha))
 	beta := math.Log(n.Eta/float64(k) + 1)
 	identity := DiagonalWithValue(Scalar(w.Graph(), w.DType(), 1-beta), w.Shape().Dim(0))
-	h = MatMul(mixed, Add(identity, MulScalar(w, beta)))
+	h = fit.Times(mixed, Add(identity, MulScalar(w, beta)))
 	if n.Sigmoid {
 		return Logistic(h)
 	}

@@ -53,4 +53,7 @@ func main() {
 		}
 		fmt.Printf("%-58s %9.2f %9s %7s %8s\n", r.name, ours, peer, ratio, peak)
 	}
+	if must(regexp.MatchString(*only, "Stages")) {
+		printScaling()
+	}
 }

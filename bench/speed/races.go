@@ -88,7 +88,7 @@ func m3gRaces() []race {
 
 func graphRaces() []race {
 	smgcn := func() float64 { return reported(python("smgcn_torch")) }
-	chicago := realCity("chicago")
+	chicago, circles := realCity("chicago"), filepath.Join(scratch, "circles")
 	return []race{
 		{"SMGCN paper, Beijing size, ms a step / PyTorch", func() float64 { return benchmark("./curegraph", "SMGCN", "ms/step") }, smgcn},
 		{"CureGraph default, Beijing size, run / PyTorch SMGCN", func() float64 { return benchmark("./curegraph", "DefaultRecipe/5100", "ns/op") / 1e9 },
@@ -97,6 +97,12 @@ func graphRaces() []race {
 			func() float64 { return reported(python("skipgram_pecanpy", "node2vec", packed(chicago), out())) }},
 		{"GAE, Chicago, Go call / PyTorch Geometric", func() float64 { return call(baselines.GAE(), chicago) },
 			func() float64 { return reported(python("gae_pyg", "gae", packed(chicago), out())) }},
+		{"GAT, Chicago, Go call / PyTorch Geometric", func() float64 {
+			// Packing leaves the encoders in the store, so both sides train only the graph stage.
+			output(exec.Command("go", "run", "./bench/pack", chicago, circles))
+			peakBytes = 0
+			return call(baselines.GAT(), chicago)
+		}, func() float64 { return reported(python("gae_pyg", "gat", circles, out())) }},
 	}
 }
 

@@ -34,7 +34,8 @@ func openXLA(name string) (compute.Backend, error) {
 	}
 	if name == XLACPU {
 		// Splitting a small step over threads costs more than it saves, and starves the sampler.
-		setDefault("XLA_FLAGS", "--xla_disable_hlo_passes=cpu-parallel-task-assigner --xla_cpu_prefer_vector_width=512")
+		// Summing a short row as a tree takes an extra pass through memory.
+		setDefault("XLA_FLAGS", "--xla_disable_hlo_passes=cpu-parallel-task-assigner,tree_reduction_rewriter --xla_cpu_prefer_vector_width=512")
 	} else {
 		// Every cell compiles anew, and autotuning would add tens of seconds to each.
 		setDefault("XLA_FLAGS", "--xla_gpu_enable_triton_gemm=false --xla_gpu_autotune_level=0")

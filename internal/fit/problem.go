@@ -77,8 +77,11 @@ func (s *Scope) Dropout(x *Node, rate float64) *Node {
 	if s.random == nil || dropped <= 0 {
 		return x
 	}
-	var bytes *Node
-	s.random, bytes = RNGBitGenerator(randomAlgorithm, s.random, shapes.Make(dtypes.Uint8, x.Shape().Dimensions...))
+	// Asked for bytes, both backends would spend a whole random word on each.
+	var words *Node
+	size := x.Shape().Size()
+	s.random, words = RNGBitGenerator(randomAlgorithm, s.random, shapes.Make(dtypes.Uint32, (size+3)/4))
+	bytes := Reshape(Slice(Reshape(Bitcast(words, dtypes.Uint8), -1), AxisRange(0, size)), x.Shape().Dimensions...)
 	// Clipping, unlike a comparison, has vector code on the Go backend.
 	kept := ClipScalar(AddScalar(ConvertDType(bytes, x.DType()), 1-dropped), 0, 1)
 	return Mul(x, StopGradient(MulScalar(kept, 256/(256-dropped))))

@@ -35,6 +35,7 @@ func exitInterrupted() {
 }
 
 func main() {
+	delayCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if cmd, _, _ := root.Find(os.Args[1:]); cmd.Name() != "run" { // which must first stop its kernel

@@ -119,23 +119,35 @@ func (a attention) overBlocks(x, linked *Node, edges blocks) *Node {
 	t := ClipScalar(MatMul(x, a.scorer(a.target)), -maxScore, maxScore)
 	s := ClipScalar(MatMul(x, a.scorer(a.source)), -maxScore, maxScore)
 	headsFirst := func(x *Node) *Node { return Transpose(x, 1, 2) }
-	positive := GreaterThan(ExpandAxes(headsFirst(edges.Targets(t)), 3), ExpandAxes(headsFirst(edges.Sources(Neg(s))), 2))
-	rising := StopGradient(Mul(ConvertDType(positive, x.DType()), ExpandAxes(linked, 1)))
+	rising := func(rows, columns, linked *Node) *Node {
+		sums := Add(ExpandAxes(headsFirst(rows), 3), ExpandAxes(headsFirst(columns), 2))
+		return StopGradient(Mul(MaxScalar(Sign(sums), 0), ExpandAxes(linked, 1)))
+	}
 
 	values := Reshape(fit.Times(x, a.w), nodes, heads, -1)
 	width := values.Shape().Dim(2)
 	values = Concatenate([]*Node{values, OnesLike(StopGradient(ExpandAxes(s, 2)))}, 2) // the ones add up to the softmax's divisor
-	sources := func(slope float64) *Node {
-		return edges.Sources(Reshape(Mul(values, ExpandAxes(Exp(MulScalar(s, slope)), 2)), nodes, -1))
+	steep, gentle := Mul(values, ExpandAxes(Exp(s), 2)), Mul(values, ExpandAxes(Exp(MulScalar(s, leak)), 2))
+	sources := func(x *Node) *Node { return edges.Sources(Reshape(x, nodes, -1)) }
+	collect := func(x *Node) *Node {
+		return Reshape(edges.Collect(Reshape(x, count, linked.Shape().Dim(1), -1)), nodes, heads, -1)
 	}
-	sum := func(mask, sources *Node) *Node {
-		sums := headsFirst(Einsum("bhts,bhsc->bhtc", mask, headsFirst(Reshape(sources, count, -1, heads, width+1))))
-		return Reshape(edges.Collect(Reshape(sums, count, -1, heads*(width+1))), nodes, heads, -1)
-	}
-	falling := StopGradient(Sub(ExpandAxes(linked, 1), rising))
-	sums := Add(Mul(sum(rising, sources(1)), ExpandAxes(Exp(MulScalar(t, 1-leak)), 2)), sum(falling, sources(leak)))
+	back := Transpose(linked, 1, 2)
+	both := headsFirst(Reshape(sources(Concatenate([]*Node{steep, gentle}, 2)), count, -1, heads, 2*(width+1)))
+	both = masked("bhts,bhsc->bhtc", rising(edges.Targets(t), edges.Sources(s), linked), rising(edges.Sources(s), edges.Targets(t), back), both)
+	overRising := Split(collect(headsFirst(both)), 2, 2)
+	overFalling := Sub(collect(masked("bts,bsc->btc", linked, back, sources(gentle))), overRising[1]) // all edges, less the rising ones
+	sums := Add(Mul(overRising[0], ExpandAxes(Exp(MulScalar(t, 1-leak)), 2)), overFalling)
 	divisor := MaxScalar(Slice(sums, AxisRange(), AxisRange(), AxisElem(width)), math.Exp(-maxScore)) // a missing node has none
 	return Reshape(Div(Slice(sums, AxisRange(), AxisRange(), AxisRange(0, width)), divisor), nodes, -1)
+}
+
+// masked is the batched product mask × x. Given the mask's transpose, the gradient need not make it.
+func masked(product string, mask, transposed, x *Node) *Node {
+	by := func(mask *Node) func(*Node) *Node {
+		return func(x *Node) *Node { return Einsum(product, mask, x) }
+	}
+	return fit.WithBackward(x, by(mask), by(transposed))
 }
 
 // overNeighbours is one layer for nodes that each list their neighbours' features, nodes × k × inputs,

@@ -58,8 +58,8 @@ func (e Edges) Propagate(weights, x *Node) *Node {
 // propagateFixed is Propagate for symmetric weights that pass no gradient. The gradient of x is then
 // one more propagation, which saves automatic differentiation's large transposes.
 func (e Edges) propagateFixed(weights, x *Node) *Node {
-	carrier := IdentityWithCustomGradient(x, func(_, v *Node) *Node { return e.Propagate(weights, v) })
-	return Add(StopGradient(e.Propagate(weights, x)), Sub(carrier, StopGradient(x)))
+	propagate := func(x *Node) *Node { return e.Propagate(StopGradient(weights), x) }
+	return fit.WithBackward(x, propagate, propagate)
 }
 
 // pairs multiplies what each edge's two ends have in x.

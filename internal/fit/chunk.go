@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/tensors"
+
+	"github.com/cityvec/cityvec/internal/parallel"
 )
 
 // Adam here is ordinary dense Adam, rearranged so that a step touches only the rows that it reads.
@@ -45,14 +48,11 @@ type chunk struct {
 // drawChunk prepares steps [first, first+steps).
 func (p *Problem) drawChunk(first, steps int) chunk {
 	c := chunk{steps: steps}
-	batches := make([]Batch, steps)
+	batches := p.drawBatches(first, steps)
 	factors := make([]float32, p.Together*factorCount)
 	strides := make([]float64, steps)
 	for j := range steps {
 		epoch, step := (first+j)/p.Steps, (first+j)%p.Steps
-		if p.Draw != nil {
-			batches[j] = p.Draw(rand.New(rand.NewPCG(mix(p.Seed), mix(uint64(first+j)))), epoch, step)
-		}
 		gradient, square := 1.0, 0.0
 		strides[j] = p.Rate(epoch, step)
 		if !p.SGD {
@@ -75,6 +75,21 @@ func (p *Problem) drawChunk(first, steps int) chunk {
 		c.inputs = append(c.inputs, p.stack(batches, k))
 	}
 	return c
+}
+
+// drawBatches gives each step a random stream of its own. A GPU steps through a bare table faster
+// than one core can draw, so those batches are drawn on all cores but the one that feeds the device.
+func (p *Problem) drawBatches(first, steps int) []Batch {
+	batches, cores := make([]Batch, steps), 1
+	if len(p.Weights) == 0 {
+		cores = max(1, runtime.GOMAXPROCS(0)-1)
+	}
+	parallel.Chunks(steps, (steps+cores-1)/cores, func(from, to int) {
+		for step := first + from; step < first+to && p.Draw != nil; step++ {
+			batches[step-first] = p.Draw(rand.New(rand.NewPCG(mix(p.Seed), mix(uint64(step)))), step/p.Steps, step%p.Steps)
+		}
+	})
+	return batches
 }
 
 // tableMoves returns three tensors: the row of each read of the table; how far that read moves it,

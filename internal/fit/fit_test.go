@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -97,6 +98,26 @@ func TestRunMatchesTextbookOptimisers(t *testing.T) {
 				t.Fatal(err)
 			}
 			testkit.Close(t, "table and bias", slices.Concat(got.Table.Values, got.Weights["bias"].Values), textbook(p, batches), 1e-4)
+		}
+	})
+}
+
+func TestABareTableTrainsAlikeOnAnyNumberOfCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
+		p := pulls(16)
+		p.Weights, p.Loss = nil, func(s *fit.Scope) *Node { return ReduceAllSum(Square(Sub(Concatenate(s.Rows, 0), s.Inputs[0]))) }
+		var tables [][]float32
+		for _, cores := range []int{2, 6} {
+			runtime.GOMAXPROCS(cores)
+			result, err := fit.Run(t.Context(), b, p)
+			if err != nil {
+				t.Fatal(err)
+			}
+			tables = append(tables, result.Table.Values)
+		}
+		if !slices.Equal(tables[0], tables[1]) || slices.Equal(tables[0], p.Table.Values) {
+			t.Errorf("2 cores give %v, and 6 give %v", tables[0], tables[1])
 		}
 	})
 }

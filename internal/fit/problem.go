@@ -30,6 +30,7 @@ type Problem struct {
 
 	// Draw makes a step's batch, or is nil when Loss needs none. It runs ahead of training on
 	// another goroutine, and must depend only on its arguments, so that a run can resume.
+	// Without Weights, several calls may run at once.
 	Draw func(rng *rand.Rand, epoch, step int) Batch
 	Loss func(s *Scope) *Node
 

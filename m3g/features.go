@@ -1,8 +1,6 @@
 package m3g
 
 import (
-	"math"
-
 	"github.com/cityvec/cityvec/internal/linalg"
 	"github.com/cityvec/cityvec/matrix"
 )
@@ -105,29 +103,4 @@ func extensive(sizes []matrix.Dense, kind matrix.Dense) matrix.Dense {
 		parts = append(parts, linalg.Balanced(matrix.Beside(size, products(size, kind)), 1))
 	}
 	return matrix.Beside(parts...)
-}
-
-// products multiplies every column of a by every column of b.
-func products(a, b matrix.Dense) matrix.Dense {
-	m := matrix.Dense{Rows: a.Rows, Cols: a.Cols * b.Cols}
-	for i := range a.Rows {
-		for _, x := range a.Row(i) {
-			for _, y := range b.Row(i) {
-				m.Values = append(m.Values, x*y)
-			}
-		}
-	}
-	return m
-}
-
-// leading returns x's first k principal components.
-func leading(x matrix.Dense, k int) matrix.Dense { return linalg.Project(linalg.Balanced(x, 1), k) }
-
-// squashed keeps the order of standardised values, and takes the leverage from outliers.
-func squashed(x matrix.Dense) matrix.Dense {
-	x = x.Clone()
-	for i, v := range x.Values {
-		x.Values[i] = float32(math.Tanh(1.5 * float64(v)))
-	}
-	return x
 }

@@ -59,59 +59,6 @@ func (g *Multigraph) nearby(excess matrix.Sparse) nearby {
 	return nearby{around: near}
 }
 
-// excess weights each edge by how far it exceeds what the totals of its two ends predict, and
-// gives every flow layer an equal say in each row.
-func (g *Multigraph) excess() matrix.Sparse {
-	var layers []matrix.Sparse
-	for _, layer := range g.flowLayers() {
-		out, in := layer.Weights.RowSums(), make([]float64, len(g.IDs))
-		for k, to := range layer.Weights.Columns {
-			in[to] += float64(layer.Weights.Values[k])
-		}
-		unit, totals := typical(layer.Weights.Values), map[string]float64{}
-		for i, sum := range out {
-			totals[g.Cities[i]] += sum
-		}
-		for i := range out {
-			out[i] /= totals[g.Cities[i]]
-		}
-		layers = append(layers, layer.Weights.Map(func(from, to int, weight float32) float32 {
-			ratio := float64(weight) / (out[from]*in[to] + unit)
-			return float32(ratio * ratio)
-		}).Shares())
-	}
-	if len(layers) == 0 {
-		return matrix.NewSparse(len(g.IDs), len(g.IDs), nil)
-	}
-	return sum(layers...)
-}
-
-// sum adds one or more matrices of the same shape.
-func sum(terms ...matrix.Sparse) matrix.Sparse {
-	if len(terms) == 1 {
-		return terms[0]
-	}
-	var entries []matrix.Entry
-	for _, term := range terms {
-		entries = append(entries, term.Entries()...)
-	}
-	return matrix.NewSparse(terms[0].Rows, terms[0].Cols, entries)
-}
-
-// logTrust says how far each region's data can be relied on, from its edges beside those of the
-// median region. A park with three commuters should say little about itself or its neighbours.
-func (g *Multigraph) logTrust() []float64 {
-	logs, layers := make([]float64, len(g.IDs)), g.flowLayers()
-	for _, layer := range layers {
-		sums, unit := layer.Weights.RowSums(), typical(layer.Weights.Values)
-		median := slices.Sorted(slices.Values(sums))[len(sums)/2]
-		for i, sum := range sums {
-			logs[i] += 2 * math.Log((sum+unit)/(sum+unit+median)) / float64(len(layers))
-		}
-	}
-	return logs
-}
-
 // mean returns the matrix that averages over nearby regions, with the logarithm of each weight given by logit.
 func (near nearby) mean(logit func(from int, to hop) float64) matrix.Sparse {
 	n := len(near.around)

@@ -216,39 +216,3 @@ func (v *views) filled(x matrix.Dense, totals []float64) matrix.Dense {
 	}
 	return x
 }
-
-func components(x matrix.Sparse, k int) matrix.Dense { return x.Times(linalg.SparseAxes(x, k)) }
-
-func first(x matrix.Dense, columns int) matrix.Dense { return x.Columns(0, min(x.Cols, columns)) }
-
-func root(_, _ int, value float32) float32 { return float32(math.Sqrt(float64(value))) }
-
-func cubeRoot(_, _ int, value float32) float32 { return float32(math.Cbrt(float64(value))) }
-
-func column(values []float64, f func(float64) float64) matrix.Dense {
-	m := matrix.NewDense(len(values), 1)
-	for i, value := range values {
-		m.Values[i] = float32(f(value))
-	}
-	return m
-}
-
-// typical returns a small but usual value, which is 1 for most counts. Dividing by it frees the
-// recipe from the data's units.
-func typical(values []float32) float64 {
-	var sample []float32
-	for i := 0; i < len(values); i += 1 + len(values)/4096 {
-		sample = append(sample, values[i])
-	}
-	slices.Sort(sample)
-	return float64(sample[len(sample)/10])
-}
-
-func (g *Multigraph) hasDistances() bool {
-	return g.Centres != nil && slices.ContainsFunc(g.Edges, func(l EdgeLayer) bool { return l.Name == Dist })
-}
-
-// flowLayers returns the edge layers that come from data, not from geometry.
-func (g *Multigraph) flowLayers() []EdgeLayer {
-	return slices.DeleteFunc(slices.Clone(g.Edges), func(l EdgeLayer) bool { return l.Name == Dist && g.Centres != nil })
-}

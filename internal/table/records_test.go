@@ -2,6 +2,9 @@ package table
 
 import (
 	"bufio"
+	"bytes"
+	"compress/gzip"
+	"crypto/rand"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -83,5 +86,30 @@ func TestAppendMakesRoomForTheRestOfTheFile(t *testing.T) {
 	}
 	if spare := float64(cap(values))/rows - 1; len(values) != rows || spare > 0.25 {
 		t.Errorf("there is room for %d values, and %d were read", cap(values), len(values))
+	}
+}
+
+func TestAppendDoesNotTrustAStartThatPacksWell(t *testing.T) {
+	var packed bytes.Buffer
+	text := gzip.NewWriter(&packed)
+	fmt.Fprint(text, "a,b\n", strings.Repeat("1.5,some text\n", 100_000))
+	for range 40_000 {
+		fmt.Fprintf(text, "2,%s\n", rand.Text())
+	}
+	path := filepath.Join(t.TempDir(), "uneven.csv.gz")
+	if err := errors.Join(text.Close(), os.WriteFile(path, packed.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	r, err := Open(t.Context(), path, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	var records [][256]byte
+	for r.Next() {
+		records = Append(r, records, [256]byte{})
+	}
+	if room := cap(records) * 256 >> 20; len(records) != 140_000 || room > 256 {
+		t.Errorf("%d records took %d MiB", len(records), room)
 	}
 }

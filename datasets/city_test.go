@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/paulmach/orb"
@@ -194,6 +195,26 @@ func TestWithRegions(t *testing.T) {
 	flows := reportOn(t, part, layerFlows)
 	if len(part.Targets.IDs) != 5 || len(part.POIs) != len(city.POIs) || flows.Joined != part.Flows.Len() || flows.Read != city.Flows.Len() || flows.Joined > 25 {
 		t.Errorf("got\n%v", part.Report)
+	}
+}
+
+func TestACutCityKeepsItsNotes(t *testing.T) {
+	const credit = "source: the town's open data"
+	city := Demo(1, 20)
+	regions := city.Regions
+	city.Report.Notes = []string{credit}
+	twice, err := city.WithRegions(append(regions[:5:5], Area{ID: "twin", Shape: regions[0].Shape}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if notes := twice.Report.Notes; len(notes) != 2 || notes[0] != credit || !strings.Contains(notes[1], "areas overlap") {
+		t.Errorf("on overlapping regions, the notes are %q", notes)
+	}
+	if sample, err := twice.SampleResidences(2, 1); err != nil || len(sample.Report.Notes) != 3 {
+		t.Errorf("a sample gives %v, %v", sample, err)
+	}
+	if apart, err := twice.WithRegions(regions); err != nil || !slices.Equal(apart.Report.Notes, []string{credit}) {
+		t.Errorf("on regions that lie apart again, got %v, %v", apart, err)
 	}
 }
 

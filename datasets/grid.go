@@ -47,7 +47,7 @@ func grid(boundary []Area, lattice spatial.Lattice, letter string) ([]Area, erro
 
 // WithRegions returns the city on other regions, such as Tiles or some of its own. Points follow.
 // What is known only by region id (counts, links, targets) stays for the regions that remain, and
-// the Report counts the rest as dropped.
+// the Report counts the rest as dropped. It keeps its notes, such as the credits for sources.
 func (c *City) WithRegions(regions []Area) (*City, error) {
 	city, err := c.Tidy()
 	if err != nil {
@@ -69,7 +69,7 @@ func (c *City) WithRegions(regions []Area) (*City, error) {
 	if city, err = city.Tidy(); err != nil {
 		return nil, err
 	}
-	city.Report = city.survey()
+	city.resurvey()
 	m.account(&city.Report)
 	return city, nil
 }

@@ -3,7 +3,6 @@ package datasets
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/cityvec/cityvec/internal/lists"
 )
@@ -32,7 +31,7 @@ func (c *City) SampleResidences(n int, seed uint64) (*City, error) {
 	if city, err = city.Tidy(); err != nil {
 		return nil, err
 	}
-	city.Report = city.survey()
-	city.Report.Notes = slices.Concat(c.Report.Notes, []string{fmt.Sprintf("these are a random %d of its %d residences", n, all)})
+	city.resurvey()
+	city.Report.Notes = append(city.Report.Notes, fmt.Sprintf("these are a random %d of its %d residences", n, all))
 	return city, nil
 }

@@ -3,6 +3,7 @@ package datasets
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/paulmach/orb"
 
@@ -43,6 +44,15 @@ type surveyor struct {
 
 func (c *City) survey() Report { return c.surveyWith(newFinder(c.Regions)) }
 
+const overlapNote = "areas overlap, such as "
+
+// resurvey renews the report of a city that was cut. Its notes stay, but for the one that a survey makes.
+func (c *City) resurvey() {
+	notes := slices.DeleteFunc(slices.Clone(c.Report.Notes), func(note string) bool { return strings.Contains(note, overlapNote) })
+	c.Report = c.survey()
+	c.Report.Notes = append(notes, c.Report.Notes...)
+}
+
 // surveyWith takes the finder of the regions, which reading has made already.
 func (c *City) surveyWith(onMap finder) Report {
 	areas := c.Regions
@@ -60,7 +70,7 @@ func (c *City) surveyWith(onMap finder) Report {
 		s.Islands = lists.Take(s.Coverage.IDs, islands)
 	}
 	if len(overlaps) > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("areas overlap, such as %s and %s: a point in several counts for the lowest id",
+		s.Notes = append(s.Notes, fmt.Sprintf(overlapNote+"%s and %s: a point in several counts for the lowest id",
 			areas[overlaps[0][0]].ID, areas[overlaps[0][1]].ID))
 	}
 	return s.Report

@@ -223,3 +223,19 @@ func ExampleTable_Sorted() {
 	fmt.Println(labels.IDs, must(labels.Column("income")).Values)
 	// Output: [a b] [1 2]
 }
+
+func ExampleCatalogue() {
+	for _, entry := range datasets.Catalogue()[:3] {
+		fmt.Println(entry.Name)
+	}
+	// Output:
+	// chicago
+	// nyc
+	// shanghai
+}
+
+func ExampleFetch() {
+	// A name is checked before anything is downloaded. This one has lost its leading zero.
+	fmt.Println(datasets.Fetch(context.Background(), "us-county:6075"))
+	// Output: "6075" is not a county's FIPS code, which has five digits, leading zero included, as in us-county:06075
+}

@@ -75,6 +75,19 @@ func ExampleGloVe_Vectors() {
 	// Output: [-1 2 0 0] [true false]
 }
 
+func ExampleGloVe_Digest() {
+	folder, err := os.MkdirTemp("", "glove")
+	check(err)
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "vectors.txt")
+	check(os.WriteFile(path, []byte("park 0.5 1\n"), 0o600))
+	before := encoders.GloVe(path).Digest()
+
+	check(os.WriteFile(path, []byte("park 0.5 1\nbakery -1 2\n"), 0o600))
+	fmt.Println(encoders.GloVe(path).Digest() == before)
+	// Output: false
+}
+
 func ExampleBackbone_Forward() {
 	texts := []string{"a leafy park", "a tyre workshop"}
 	backbone, err := encoders.LoadTextBackbone(context.Background(), texts)

@@ -39,7 +39,7 @@ func (r *run) images(ctx context.Context, g *m3g.Multigraph, name string) (*imag
 	if err != nil {
 		return nil, err
 	}
-	r.book.Keep(encoded.Skipped...) // EncodePhotos has told the user
+	r.book.Keep(encoded.Notes...) // EncodePhotos has told the user
 	var entries []matrix.Entry
 	var places []orb.Point
 	holders := layer.Bags.Transposed()

@@ -28,8 +28,7 @@ func UsablePhotos(ctx context.Context, photos []datasets.Photo) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	used, _ := sortOut(ctx, photos, items)
-	return used, nil
+	return sortOut(ctx, photos, items).Used, nil
 }
 
 var errChanged = errors.New("changed while it was being read; run this again")
@@ -74,19 +73,22 @@ func decodeUnchanged(photos []datasets.Photo, i int, digest string) (photo image
 }
 
 // sortOut parts the usable photos from the others, and tells the user of those.
-func sortOut(ctx context.Context, photos []datasets.Photo, items []encoded) (used []int, skipped []string) {
+func sortOut(ctx context.Context, photos []datasets.Photo, items []encoded) (sorted PhotoFeatures) {
 	const shown = 5
 	for i, item := range items {
 		if item.Problem == "" {
-			used = append(used, i)
-		} else if skipped = append(skipped, describe(photos, i)+" "+item.Problem); len(skipped) <= shown {
-			progress.Report(ctx, progress.Event{Note: skipped[len(skipped)-1]})
+			sorted.Used = append(sorted.Used, i)
+		} else {
+			sorted.Skipped = append(sorted.Skipped, describe(photos, i)+" "+item.Problem)
 		}
 	}
-	if len(skipped) > 0 {
-		progress.Report(ctx, progress.Event{Note: fmt.Sprintf("%d of %d photos cannot be used and are left out", len(skipped), len(photos))})
+	if n := len(sorted.Skipped); n > 0 {
+		sorted.Notes = append(slices.Clone(sorted.Skipped[:min(n, shown)]), fmt.Sprintf("%d of %d photos cannot be used and are left out", n, len(photos)))
 	}
-	return used, skipped
+	for _, note := range sorted.Notes {
+		progress.Report(ctx, progress.Event{Note: note})
+	}
+	return sorted
 }
 
 func describe(photos []datasets.Photo, i int) string {

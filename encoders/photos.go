@@ -18,6 +18,7 @@ type PhotoFeatures struct {
 	Features matrix.Dense // one row per usable photo
 	Used     []int        // for each row, the photo's index in the input, ascending
 	Skipped  []string     // for each other photo, where it was listed and what is wrong with it
+	Notes    []string     // what was reported: the first five of Skipped, and their count
 }
 
 // EncodePhotos returns the features of every usable photo. A photo that has Features keeps them.
@@ -37,8 +38,8 @@ func EncodePhotos(ctx context.Context, photos []datasets.Photo, opts ...Option) 
 	if err != nil {
 		return PhotoFeatures{}, err
 	}
-	var result PhotoFeatures
-	if result.Used, result.Skipped = sortOut(ctx, photos, items); len(result.Used) == 0 {
+	result := sortOut(ctx, photos, items)
+	if len(result.Used) == 0 {
 		return result, nil
 	}
 	first := result.Used[0]

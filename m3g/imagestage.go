@@ -29,7 +29,7 @@ func (t *training) encodePhotos(ctx context.Context, layer PointLayer) (PointLay
 	if err != nil {
 		return layer, matrix.Dense{}, err
 	}
-	t.book.Keep(encoded.Skipped...) // EncodePhotos has told the user
+	t.book.Keep(encoded.Notes...) // EncodePhotos has told the user
 	owners, usable := layer.Bags.Transposed().Columns, PointLayer{Name: layer.Name}
 	var entries []matrix.Entry
 	for k, i := range encoded.Used {

@@ -30,6 +30,8 @@ type board struct {
 	mutex          sync.Mutex
 	lines, picture string // the ids of its outputs, once they exist
 	tasks          []*task
+	notes          []string
+	fold           string    // the id of the output that holds the later notes
 	next           time.Time // the earliest redraw of an unfinished task
 }
 

@@ -1,8 +1,11 @@
 package nb
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -90,4 +93,16 @@ func TestLaterCellsDoNotRepeatTheNotesOfGlobals(t *testing.T) {
 	expect("the same cell again", cell("1"), false, true)
 	expect("a later cell's globals", cell("2"), false, false)
 	expect("a later cell's body", cell("2"), true, true)
+}
+
+func TestManyNotesFoldIntoOneOutputAndStayText(t *testing.T) {
+	outputs := map[string]string{}
+	b := board{draw: func(id string, value any) { outputs[id] = value.(markup).HTML() }}
+	for i := range 20 {
+		b.note(fmt.Sprintf("<b>%d.", i))
+	}
+	all := strings.Join(slices.Collect(maps.Values(outputs)), "")
+	if len(outputs) != openNotes+1 || strings.Count(all, "&lt;b&gt;") != 20 || !strings.Contains(all, "More notes (14)") {
+		t.Errorf("the outputs are %q", outputs)
+	}
 }

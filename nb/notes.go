@@ -1,12 +1,16 @@
 package nb
 
 import (
+	"cmp"
 	"flag"
+	"fmt"
 	"html"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
+	"github.com/janpfeifer/gonb/gonbui"
 	"github.com/janpfeifer/gonb/gonbui/protocol"
 
 	"github.com/cityvec/cityvec/internal/store"
@@ -15,8 +19,26 @@ import (
 func showNote(text string) {
 	// GoNB parses flags as a cell's body starts, which is after all globals.
 	if notes.isNews(text, os.Getenv(protocol.GONB_TMP_DIR_ENV), flag.Parsed()) {
-		show(smallPrint("border-left:3px solid #e69f00;padding:1px 8px;white-space:pre-wrap", "Note: "+html.EscapeString(text)))
+		live.note(text)
 	}
+}
+
+// openNotes is how many notes a cell shows in full. A comparison of eight methods can have twenty.
+const openNotes = 6
+
+// note gives each of the first notes an output of its own, and folds all later ones into one more.
+func (b *board) note(text string) {
+	const style = "border-left:3px solid #e69f00;padding:1px 8px;white-space:pre-wrap"
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	content := "Note: " + html.EscapeString(text)
+	if b.notes = append(b.notes, content); len(b.notes) <= openNotes {
+		b.draw(gonbui.UniqueId(), smallPrint(style, content))
+		return
+	}
+	folded := b.notes[openNotes:]
+	b.fold = cmp.Or(b.fold, gonbui.UniqueId())
+	b.draw(b.fold, smallPrint(style, fmt.Sprintf(`<details><summary style="display:list-item;cursor:pointer">More notes (%d) </summary>%s</details>`, len(folded), strings.Join(folded, "\n"))))
 }
 
 // noteLog keeps later cells from repeating the notes of the globals that they evaluate again.

@@ -11,7 +11,6 @@ import (
 	"github.com/cityvec/cityvec/baselines"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
-	"github.com/cityvec/cityvec/encoders"
 	"github.com/cityvec/cityvec/eval"
 	"github.com/cityvec/cityvec/m3g"
 )
@@ -61,7 +60,7 @@ func trainingCell(folder string) string {
 }
 
 func races() []race {
-	return slices.Concat(scaleRaces(), m3gRaces(), graphRaces(), encoderRaces(), probeRaces())
+	return slices.Concat(scaleRaces(), m3gRaces(), graphRaces(), encoderRaces(), fineTuningRaces(), probeRaces())
 }
 
 func m3gRaces() []race {
@@ -111,33 +110,6 @@ func packed(folder string) string {
 	path := filepath.Join(scratch, "city.npz")
 	output(python("city", folder, path))
 	return path
-}
-
-func encoderRaces() []race {
-	var texts, paths []string
-	return []race{
-		{"Encoding 1,360 reviews, Go call / transformers", func() float64 {
-			for _, poi := range must(datasets.Load(ctx, realCity("nyc"))).POIs {
-				for _, review := range poi.Reviews {
-					texts = append(texts, review.Text)
-				}
-			}
-			must(0, encoders.Fetch(ctx, encoders.MiniLM))
-			return seconds(func() {
-				must(encoders.EncodeTexts(ctx, texts, encoders.Using(encoders.MiniLM), encoders.MaxTokens(256)))
-			})
-		}, func() float64 {
-			return transformers(map[string]any{"model": encoders.MiniLM, "texts": texts, "max_tokens": 256})
-		}},
-		{"Encoding 320 street photos, Go call / transformers", func() float64 {
-			photos := must(datasets.Load(ctx, realCity("nyc"))).Photos[:320]
-			for _, photo := range photos {
-				paths = append(paths, photo.Path)
-			}
-			must(0, encoders.Fetch(ctx, encoders.ResNet18))
-			return seconds(func() { must(encoders.EncodePhotos(ctx, photos, encoders.Using(encoders.ResNet18))) })
-		}, func() float64 { return transformers(map[string]any{"model": encoders.ResNet18, "photos": paths}) }},
-	}
 }
 
 func probeRaces() (rows []race) {

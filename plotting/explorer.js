@@ -58,6 +58,7 @@ function explore(root, scene) {
     zoom(Math.exp(-e.deltaY * (e.deltaMode ? 0.05 : 0.002)), e.offsetX, e.offsetY);
   }, { passive: false });
   new ResizeObserver(fit).observe(frame);
+  fit(); // the observer first fires with a rendered frame, which a pointer may beat
   choose(-1);
 
   // In a notebook, the still picture is the output before this one.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/cityvec/cityvec/internal/option"
 	"github.com/cityvec/cityvec/internal/store"
 )
 
@@ -74,9 +75,7 @@ func OnHexagons(metres float64) Option {
 
 func (f Files) with(options []Option) Files {
 	f.Targets, f.Layers = slices.Clone(f.Targets), slices.Clone(f.Layers)
-	for _, option := range options {
-		option(&f)
-	}
+	option.Apply(&f, options)
 	return f
 }
 

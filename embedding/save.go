@@ -13,6 +13,7 @@ import (
 	"github.com/cityvec/cityvec"
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/internal/export"
+	"github.com/cityvec/cityvec/internal/option"
 )
 
 // SaveOption changes what Save and SaveTable write.
@@ -111,9 +112,7 @@ func save(path string, table export.Table, info about, opts []SaveOption) error 
 // plan returns the format of path, and the city whose shapes go in it, if any.
 func plan(path string, level datasets.Level, opts []SaveOption) (export.Format, *datasets.City, error) {
 	var s saving
-	for _, opt := range opts {
-		opt(&s)
-	}
+	option.Apply(&s, opts)
 	format, known := export.FormatOf(path)
 	var err error
 	switch {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/internal/option"
 )
 
 // Option changes a setting. Each says which calls it serves; the others ignore it.
@@ -31,9 +32,7 @@ type settings struct {
 
 func newSettings(opts []Option) (settings, error) {
 	s := settings{seeds: 3, confidence: 0.9, sample: 500}
-	for _, opt := range opts {
-		opt(&s)
-	}
+	option.Apply(&s, opts)
 	switch {
 	case s.seeds < 1:
 		return s, fmt.Errorf("the number of seeds is %d: give at least 1", s.seeds)

@@ -64,11 +64,7 @@ func defaults() settings {
 
 func settle(opts []Option) (settings, error) {
 	s := defaults()
-	for _, set := range opts {
-		if set != nil {
-			set(&s)
-		}
-	}
+	option.Apply(&s, opts)
 	switch {
 	case s.needsPaper != "" && !s.Paper:
 		return s, fmt.Errorf("m3g.%s belongs to the paper recipe; add m3g.Paper()", s.needsPaper)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/eval"
+	"github.com/cityvec/cityvec/internal/option"
 )
 
 // Option changes a figure or a table. One that does not apply to it has no effect.
@@ -31,9 +32,7 @@ type settings struct {
 // with applies a caller's options over a constructor's defaults.
 func (s settings) with(options []Option) settings {
 	s.notes = slices.Clone(s.notes)
-	for _, option := range options {
-		option(&s)
-	}
+	option.Apply(&s, options)
 	return s
 }
 

@@ -3,7 +3,6 @@ package curegraph
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -81,9 +80,7 @@ func (r *run) readImages(ctx context.Context, listed []datasets.Photo) (photos [
 	if err != nil {
 		return nil, s, err
 	}
-	if len(encoded.Skipped) > 0 {
-		r.book.Keep(fmt.Sprintf("%d photos could not be read and are left out, such as %s", len(encoded.Skipped), encoded.Skipped[0]))
-	}
+	r.book.Keep(encoded.Notes...) // EncodePhotos has told the user
 	photos = lists.Take(listed, encoded.Used)
 	s = source{features: encoded.Features, mode: frozen, network: cmp.Or(r.PhotoModel, encoders.ResNet18)}
 	if s.content, err = encoders.PhotoDigests(ctx, photos); err != nil {

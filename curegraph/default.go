@@ -9,7 +9,6 @@ import (
 	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/linalg"
-	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -89,5 +88,5 @@ func (r *run) withCodes(ctx context.Context, state string, nodes []node, weights
 // rotated spreads x evenly over width columns, so that a probe's standardising does not blow up its
 // faint components. Distances are kept, as long as x is no wider.
 func rotated(x matrix.Dense, width int) matrix.Dense {
-	return linalg.Product(linalg.ABt, x, linalg.Rotation(max(width, x.Cols)).Take(lists.Indices(width)).Columns(0, x.Cols))
+	return linalg.Product(linalg.ABt, x, linalg.Rotation(max(width, x.Cols)).Span(0, width).Columns(0, x.Cols))
 }

@@ -127,7 +127,7 @@ func (c *Circles) Graph(features matrix.Dense) (matrix.Sparse, error) {
 	if features.Rows != len(c.IDs) || len(features.Values) != features.Rows*features.Cols || !features.Finite() {
 		return matrix.Sparse{}, fmt.Errorf("the graph needs a row of finite features for each of %d circles, and got %d rows", len(c.IDs), features.Rows)
 	}
-	units := linalg.UnitRows(features.Take(lists.Indices(features.Rows)))
+	units := linalg.UnitRows(features.Clone())
 	return c.links().Map(func(i, j int, closeness float32) float32 {
 		a, b, cosine := units.Row(i), units.Row(j), 0.0
 		if isZero(a) || isZero(b) {

@@ -75,7 +75,7 @@ func drawPairs(partners matrix.Sparse, sources []int) func(*rand.Rand, int, int)
 		_, weights := partners.Row(i)
 		odds[i] = contrastive.NewWeighted(weights)
 	}
-	size := min(headBatch, partners.Rows) &^ 1 // even, for the reason given at linalg.Multiply
+	size := min(headBatch, partners.Rows) &^ 1 // even, for the reason given at linalg.multiplyEven
 	return func(rng *rand.Rand, _, _ int) fit.Batch {
 		regions, others, shown := make([]int32, size), make([]int32, size), matrix.NewDense(size, len(sources))
 		for k := range size {

@@ -52,7 +52,7 @@ func (t *training) imageStage(ctx context.Context, state *stages, layer PointLay
 		t.note(ctx, "layer %s was left out: it needs usable items in at least two regions", layer.Name)
 		return nil
 	}
-	if features.Cols%2 == 1 { // for the reason given at linalg.Multiply; no network has an odd width
+	if features.Cols%2 == 1 { // for the reason given at linalg.multiplyEven; no network has an odd width
 		features = matrix.Beside(features, matrix.NewDense(features.Rows, 1))
 	}
 	f := newPhotoHead(features)

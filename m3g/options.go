@@ -55,9 +55,9 @@ const (
 	Attention   Idea = "attention"   // weighting those by learned similarity
 	Reliability Idea = "reliability" // and by how many edges they have
 	Detail      Idea = "detail"      // how a region's edges differ from those of its surroundings
-	Carrying    Idea = "carrying"    // averaging views over the places that a region's edges lead to
+	Carrying    Idea = "carrying"    // averaging word profiles over the places that a region's edges lead to
 	Totals      Idea = "totals"      // sizes, which normalised profiles discard
-	Kernels     Idea = "kernels"     // non-linear features of profiles
+	Kernels     Idea = "kernels"     // non-linear features of sizes and of the learned spaces
 	Position    Idea = "position"    // smooth functions of location
 	Levelling   Idea = "levelling"   // equal variance in all columns, so that standardising keeps the spectrum
 )

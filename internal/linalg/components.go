@@ -102,7 +102,13 @@ func Project(x matrix.Dense, k int) matrix.Dense {
 
 // ProjectBeside is Project for matrices set side by side, which it joins a few rows at a time.
 func ProjectBeside(parts []matrix.Dense, k int) matrix.Dense {
-	rows := parts[0].Rows
+	rows, cols := parts[0].Rows, 0
+	for _, part := range parts {
+		cols += part.Cols
+	}
+	if rows <= blockRows || cols == 0 {
+		return Project(matrix.Beside(parts...), k)
+	}
 	block := func(from int) matrix.Dense {
 		spans := make([]matrix.Dense, len(parts))
 		for i, part := range parts {
@@ -110,13 +116,9 @@ func ProjectBeside(parts []matrix.Dense, k int) matrix.Dense {
 		}
 		return matrix.Beside(spans...)
 	}
-	x := block(0)
-	if rows <= blockRows || x.Cols == 0 {
-		return Project(matrix.Beside(parts...), k)
-	}
-	gram := matrix.NewDense(x.Cols, x.Cols)
+	gram := matrix.NewDense(cols, cols)
 	for from := 0; from < rows; from += blockRows {
-		x = block(from)
+		x := block(from)
 		accumulate(gram.Values, Product(AtB, x, x).Values)
 	}
 	axes, _ := leading(gram, k)

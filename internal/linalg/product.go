@@ -41,19 +41,22 @@ const blockRows = 4096
 // Multiply returns a product of two row-major matrices, stored with aRows and bRows rows. Neither may be empty.
 func Multiply[T float32 | float64](form Form, a []T, aRows int, b []T, bRows int) (product []T) {
 	aCols, bCols := len(a)/aRows, len(b)/bRows
-	for from := 0; from < aRows; from += blockRows {
+	block := func(from int) []T {
 		to := min(aRows, from+blockRows)
-		if form != AtB {
-			part := multiplyEven(form, a[from*aCols:to*aCols], to-from, b, bRows)
-			if from == 0 {
-				product = slices.Grow(part, len(part)/to*(aRows-to))
-			} else {
-				product = append(product, part...)
-			}
-		} else if part := multiplyEven(form, a[from*aCols:to*aCols], to-from, b[from*bCols:to*bCols], to-from); from == 0 {
-			product = part
+		if form == AtB {
+			return multiplyEven(form, a[from*aCols:to*aCols], to-from, b[from*bCols:to*bCols], to-from)
+		}
+		return multiplyEven(form, a[from*aCols:to*aCols], to-from, b, bRows)
+	}
+	product = block(0)
+	if form != AtB && aRows > blockRows {
+		product = slices.Grow(product, len(product)/blockRows*(aRows-blockRows))
+	}
+	for from := blockRows; from < aRows; from += blockRows {
+		if form == AtB {
+			accumulate(product, block(from))
 		} else {
-			accumulate(product, part)
+			product = append(product, block(from)...)
 		}
 	}
 	return product

@@ -2,12 +2,14 @@ package contrastive_test
 
 import (
 	"math"
-	"math/rand/v2"
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
 	"pgregory.net/rapid"
 
 	"github.com/cityvec/cityvec/contrastive"
@@ -51,11 +53,13 @@ func TestBagSamplerFollowsItsWeights(t *testing.T) {
 		}
 		const draws = 10000
 		contexts, negatives := make([]float64, len(bag)), make([]float64, len(bag))
-		rng := rand.New(rand.NewPCG(1, 2))
-		for range draws {
-			_, c, n := sampler.Draw(rng)
-			contexts[c] += 1.0 / draws
-			negatives[n] += 1.0 / draws
+		drawn, err := sampler.Draw(1, draws)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for k := range draws {
+			contexts[drawn.Contexts[k]] += 1.0 / draws
+			negatives[drawn.Negatives[k]] += 1.0 / draws
 		}
 		for j, count := range bag {
 			got, want, never := contexts[j], float64(count)/inside, negatives[j]
@@ -67,4 +71,50 @@ func TestBagSamplerFollowsItsWeights(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEveryBackendDrawsTheSameTriplets(t *testing.T) {
+	var entries []matrix.Entry
+	weights := make([]float64, 300)
+	for j := range weights {
+		weights[j] = float64(j % 7)
+		entries = append(entries, matrix.Entry{Row: int32(j * j % 40), Col: int32(j), Value: float32(1 + j%5)})
+	}
+	sampler := contrastive.BagSampler(matrix.NewSparse(40, len(weights), entries), weights)
+	want, err := sampler.Draw(1<<63+5, 1000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if slices.ContainsFunc(want.Negatives, func(j int32) bool { return weights[j] == 0 }) {
+		t.Error("an item of weight 0 was drawn as a negative")
+	}
+	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
+		exec := MustNewExec(b, func(table, seed *Node) (_, _, _ *Node) { return sampler.Sample(table, seed, 1000) })
+		defer exec.Finalize()
+		got := exec.MustCall(sampler.Table(), uint64(1<<63+5))
+		for k, part := range [][]int32{want.Anchors, want.Contexts, want.Negatives} {
+			if !slices.Equal(tensors.MustCopyFlatData[int32](got[k]), part) {
+				t.Errorf("part %d of the triplets differs from Draw's", k)
+			}
+		}
+	})
+}
+
+func TestLayersTakeTurnsUnlessIdle(t *testing.T) {
+	edge := func(from, to int32) matrix.Sparse {
+		return matrix.NewSparse(3, 3, []matrix.Entry{{Row: from, Col: to, Value: 1}})
+	}
+	sampler := contrastive.EdgeSampler(edge(0, 1), edge(1, 1), edge(2, 1))
+	got, err := sampler.Draw(0, 3)
+	want := contrastive.Triplets{Anchors: []int32{0, 2, 0}, Contexts: []int32{1, 1, 1}, Negatives: []int32{2, 0, 2}}
+	if err != nil || !reflect.DeepEqual(got, want) || !slices.Equal(sampler.Idle(), []int{1}) {
+		t.Errorf("drew %v with error %v and idle layers %v, want %v", got, err, sampler.Idle(), want)
+	}
+	for want, sampler := range map[string]*contrastive.Sampler{
+		"no triplets": contrastive.EdgeSampler(), "the same nodes": contrastive.EdgeSampler(edge(0, 1), matrix.NewSparse(2, 2, nil)),
+	} {
+		if _, err := sampler.Draw(0, 1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
 }

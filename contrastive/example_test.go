@@ -85,16 +85,26 @@ func ExampleSupCon() {
 
 func ExampleEdgeSampler() {
 	edges := matrix.NewSparse(3, 3, []matrix.Entry{{Row: 0, Col: 2, Value: 1}})
-	fmt.Println(contrastive.EdgeSampler(edges).Draw(rand.New(rand.NewPCG(1, 2))))
-	// Output: 0 2 1
+	fmt.Println(contrastive.EdgeSampler(edges).Draw(0, 2))
+	// Output: {[0 0] [2 2] [1 1]} <nil>
 }
 
 // The first region holds every word, so it has no negative and is never an anchor.
 func ExampleBagSampler() {
 	bags := matrix.NewSparse(2, 2, []matrix.Entry{{Row: 0, Col: 0, Value: 1}, {Row: 0, Col: 1, Value: 2}, {Row: 1, Col: 1, Value: 4}})
-	sampler, rng := contrastive.BagSampler(bags, nil), rand.New(rand.NewPCG(1, 2))
-	fmt.Println(sampler.Anchors(), sampler.Context(rng, 1), sampler.Negative(rng, 1))
-	// Output: [1] 1 0
+	fmt.Println(contrastive.BagSampler(bags, nil).Anchors())
+	// Output: [1]
+}
+
+// A training loop of your own can draw its triplets on the device.
+func ExampleSampler_Sample() {
+	sampler := contrastive.EdgeSampler(matrix.NewSparse(3, 3, []matrix.Entry{{Row: 0, Col: 2, Value: 1}}))
+	show(func(g *Graph) *Node {
+		vectors := Const(g, [][]float32{{0}, {1}, {5}})
+		a, c, n := sampler.Sample(ConstTensor(g, sampler.Table()), Const(g, uint64(7)), 2)
+		return contrastive.Hinges(Gather(vectors, a), Gather(vectors, c), Gather(vectors, n), 2)
+	})
+	// Output: [6.00 6.00]
 }
 
 func ExampleNewWeighted() {

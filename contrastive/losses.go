@@ -27,8 +27,12 @@ func Cosines(a, b *Node) *Node { return Products(Unit(a), Unit(b)) }
 
 // Triplet is max(0, margin + dist(anchor, positive) − dist(anchor, negative)).
 func Triplet(anchor, positive, negative *Node, margin float64) *Node {
-	gap := Sub(Distance(positive, anchor), Distance(negative, anchor))
-	return ReduceAllMean(MaxScalar(AddScalar(gap, margin), 0))
+	return ReduceAllMean(Hinges(anchor, positive, negative, margin))
+}
+
+// Hinges is each triplet's own loss, of which [Triplet] is the mean.
+func Hinges(anchor, positive, negative *Node, margin float64) *Node {
+	return MaxScalar(AddScalar(Sub(Distance(positive, anchor), Distance(negative, anchor)), margin), 0)
 }
 
 // InfoNCE asks each row of a to pick its own row of b from all of b, by cosine over temperature.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
 	. "github.com/gomlx/gomlx/core/graph"
 
@@ -68,7 +67,7 @@ func Train(ctx context.Context, sampler *Sampler, loss func(anchor, context, neg
 	if err != nil {
 		return Tables{}, err
 	}
-	offset := len(sampler.rows) // where the contexts begin
+	offset := sampler.rows // where the contexts begin
 	if t.oneTable {
 		offset = 0
 	}
@@ -78,17 +77,15 @@ func Train(ctx context.Context, sampler *Sampler, loss func(anchor, context, neg
 	if err != nil {
 		return Tables{}, err
 	}
-	return Tables{result.Table.Span(0, len(sampler.rows)), result.Table.Span(offset, result.Table.Rows), result.Losses}, nil
+	return Tables{result.Table.Span(0, sampler.rows), result.Table.Span(offset, result.Table.Rows), result.Losses}, nil
 }
 
 func (t training) check(sampler *Sampler) error {
-	switch {
-	case sampler != nil && sampler.err != nil:
-		return sampler.err
-	case sampler == nil || len(sampler.anchors) == 0:
-		return errors.New("the sampler gives no triplets: no row has both a context and a negative")
-	case t.oneTable && sampler.columns != len(sampler.rows):
-		return fmt.Errorf("one table cannot serve %d rows and %d columns; leave out OneTable", len(sampler.rows), sampler.columns)
+	if err := sampler.check(); err != nil {
+		return err
+	}
+	if t.oneTable && sampler.columns != sampler.rows {
+		return fmt.Errorf("one table cannot serve %d rows and %d columns; leave out OneTable", sampler.rows, sampler.columns)
 	}
 	return cmp.Or(
 		option.Within("the width", t.width, 1, 2048),
@@ -103,14 +100,7 @@ func (t training) problem(sampler *Sampler, offset int) fit.Problem {
 	return fit.Problem{
 		Task: "contrastive training", Seed: t.seed, Rate: fit.Constant(t.rate),
 		Epochs: t.epochs, Steps: max(1, perAnchor*len(sampler.anchors)/t.batch), Together: 1 << 23 / (t.batch * t.width),
-		Table: fit.Normal(fit.Random(t.seed, "table"), offset+sampler.columns, t.width, startDeviation),
-		Draw: func(rng *rand.Rand, _, _ int) fit.Batch {
-			var rows [3][]int32
-			for range t.batch {
-				a, c, n := sampler.Draw(rng)
-				rows[0], rows[1], rows[2] = append(rows[0], a), append(rows[1], int32(offset)+c), append(rows[2], int32(offset)+n)
-			}
-			return fit.Batch{Rows: rows[:]}
-		},
+		Table:    fit.Normal(fit.Random(t.seed, "table"), offset+sampler.columns, t.width, startDeviation),
+		Triplets: &fit.Triplets{Sampler: sampler, Size: t.batch, Offset: offset},
 	}
 }

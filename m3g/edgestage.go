@@ -2,9 +2,6 @@ package m3g
 
 import (
 	"context"
-	"fmt"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
 
@@ -15,63 +12,37 @@ import (
 
 // edgeStage is stage 3 (Eq. 4): triplet(z_a, z_c, z_n), with equally many from each edge layer.
 // Contexts and negatives have a table of their own, which lets direction matter.
-func (t *training) edgeStage(ctx context.Context, state *stages) error {
-	if len(t.graph.Edges) == 0 {
-		return nil
-	}
-	var samplers []*contrastive.Sampler
-	anchors := 0
+func (t *training) edgeStage(ctx context.Context) (stage, error) {
+	var layers []matrix.Sparse
 	for _, layer := range t.graph.Edges {
-		sampler := contrastive.EdgeSampler(t.graph.contexts(layer, t.Sampling))
-		if len(sampler.Anchors()) == 0 {
-			t.note(ctx, "layer %s was left out: no region has both a context and a negative in it", layer.Name)
-			continue
-		}
-		samplers, anchors = append(samplers, sampler), anchors+len(sampler.Anchors())
-		state.markTrained(sampler.Anchors())
+		layers = append(layers, t.graph.contexts(layer, t.Sampling))
 	}
-	if !slices.Contains(state.Trained, true) {
-		return fmt.Errorf("%s gives no triplets: no region has both a context and a negative", t.graph.City)
+	sampler := contrastive.EdgeSampler(layers...)
+	for _, k := range sampler.Idle() {
+		t.note(ctx, "layer %s was left out: no region has both a context and a negative in it", t.graph.Edges[k].Name)
 	}
-	if len(samplers) == 0 {
-		return nil
+	if len(sampler.Anchors()) == 0 {
+		return skipped, nil
 	}
-	schedule := t.EdgeStage.or(edgeSchedule)
+	schedule, n := t.EdgeStage.or(edgeSchedule), len(t.graph.IDs)
 	schedule.Epochs = t.epochs(schedule.Epochs)
-	problem := schedule.problem(t.Triplets * anchors)
-	n := state.Z.Rows
+	contexts := n
 	if t.OneTable {
-		triplets(&problem, schedule, samplers, state.Z, matrix.Dense{})
-	} else {
-		triplets(&problem, schedule, samplers, state.Z, state.Z)
+		contexts = 0
 	}
+	problem := t.triplets(schedule, t.Triplets*len(sampler.Anchors()), sampler, contexts)
 	if t.loss != nil {
-		problem.Loss = func(s *fit.Scope) *graph.Node { return t.loss(s.Rows[0], s.Rows[1], s.Rows[2]) }
+		problem.Hinges, problem.Loss = nil, func(s *fit.Scope) *graph.Node { return t.loss(s.Rows[0], s.Rows[1], s.Rows[2]) }
 	}
-	result, err := t.run(ctx, "edges", problem)
-	if err != nil {
-		return err
-	}
-	if state.Z = result.Table; !t.OneTable {
-		state.Z = matrix.Beside(result.Table.Span(0, n), result.Table.Span(n, 2*n))
-	}
-	return nil
-}
-
-// triplets makes the problem train anchors and contexts as one table, on triplets taken from the
-// samplers in turn. Without contexts, the anchors play both parts.
-func triplets(problem *fit.Problem, schedule Schedule, samplers []*contrastive.Sampler, anchors, contexts matrix.Dense) {
-	offset, size := int32(min(contexts.Rows, 1)*anchors.Rows), schedule.Batch
-	problem.Table = matrix.Dense{Rows: anchors.Rows + contexts.Rows, Cols: anchors.Cols, Values: slices.Concat(anchors.Values, contexts.Values)}
-	problem.Draw = func(rng *rand.Rand, _, step int) fit.Batch {
-		rows := make([]int32, 3*size)
-		for k := range size {
-			a, c, n := samplers[(step*size+k)%len(samplers)].Draw(rng)
-			rows[k], rows[size+k], rows[2*size+k] = a, offset+c, offset+n
+	return t.prepare(ctx, "edges", problem, func(state *stages, train trainer) error {
+		table, err := train(state.Z, state.Z.Span(0, contexts))
+		if err != nil {
+			return err
 		}
-		return fit.Batch{Rows: [][]int32{rows[:size], rows[size : 2*size], rows[2*size:]}}
-	}
-	problem.Loss = func(s *fit.Scope) *graph.Node {
-		return contrastive.Triplet(s.Rows[0], s.Rows[1], s.Rows[2], schedule.Margin)
-	}
+		state.markTrained(sampler.Anchors())
+		if state.Z = table; !t.OneTable {
+			state.Z = matrix.Beside(table.Span(0, n), table.Span(n, 2*n))
+		}
+		return nil
+	})
 }

@@ -126,22 +126,23 @@ func (f photoHead) problem(schedule Schedule, sampler *contrastive.Sampler, phot
 	if f.backbone != nil {
 		maps.Copy(problem.Weights, f.backbone.Weights)
 		problem.Together = 1
+		problem.Draw = func(rng *rand.Rand, _, _ int) fit.Batch {
+			batch, err := f.pixels(rng, sampler, photos, size)
+			if err != nil {
+				panic(err) // the photo was readable a moment ago; fit.Run reports the cause
+			}
+			return batch
+		}
 	} else {
 		problem.Fixed = map[string]*tensors.Tensor{"features": fit.Tensor(features)}
-	}
-	problem.Draw = func(rng *rand.Rand, _, _ int) fit.Batch {
-		anchors, drawn := make([]int32, size), make([]int32, 2*size)
-		for k := range size {
-			anchors[k], drawn[k], drawn[size+k] = sampler.Draw(rng)
-		}
-		return fit.Batch{Rows: [][]int32{anchors}, Inputs: f.inputs(rng, photos, drawn)}
+		problem.Triplets = &fit.Triplets{Sampler: sampler, Size: size, AsInputs: true}
 	}
 	problem.Loss = func(s *fit.Scope) *Node {
 		var x *Node
 		if f.backbone != nil {
 			x = f.backbone.Forward(s.Weights, s.Inputs, 0)
 		} else {
-			x = Gather(s.Fixed["features"], s.Inputs[0])
+			x = Gather(s.Fixed["features"], Concatenate(s.Inputs, 0))
 		}
 		x = MatMul(MulScalar(Sub(x, Const(s.Graph, [][]float32{f.means})), f.scale), s.Weights["head"])
 		return contrastive.Triplet(s.Rows[0], Slice(x, AxisRange(0, size)), Slice(x, AxisRange(size)), schedule.Margin)
@@ -149,20 +150,18 @@ func (f photoHead) problem(schedule Schedule, sampler *contrastive.Sampler, phot
 	return problem
 }
 
-// inputs returns the drawn photos' rows or, when fine-tuning, their pixels, half of them flipped.
-func (f photoHead) inputs(rng *rand.Rand, photos []datasets.Photo, drawn []int32) []*tensors.Tensor {
-	if f.backbone == nil {
-		return []*tensors.Tensor{fit.Indices(drawn)}
+// pixels draws triplets, and reads their contexts' and negatives' photos, half of them flipped.
+func (f photoHead) pixels(rng *rand.Rand, sampler *contrastive.Sampler, photos []datasets.Photo, size int) (fit.Batch, error) {
+	drawn, err := sampler.Draw(rng.Uint64(), size)
+	if err != nil {
+		return fit.Batch{}, err
 	}
-	batch, views := make([]datasets.Photo, len(drawn)), make([]encoders.View, len(drawn))
-	for k, i := range drawn {
+	batch, views := make([]datasets.Photo, 2*size), make([]encoders.View, 2*size)
+	for k, i := range slices.Concat(drawn.Contexts, drawn.Negatives) {
 		batch[k], views[k].Flip = photos[i], rng.IntN(2) == 0
 	}
 	pixels, err := f.backbone.Batch(batch, views)
-	if err != nil {
-		panic(err) // the photo was readable a moment ago; fit.Run reports the cause
-	}
-	return pixels
+	return fit.Batch{Rows: [][]int32{drawn.Anchors}, Inputs: pixels}, err
 }
 
 // ImageSpace is where stage 1 of the paper recipe puts regions and their photos.

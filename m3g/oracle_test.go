@@ -3,7 +3,6 @@ package m3g_test
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/paulmach/orb"
@@ -52,10 +51,11 @@ func TestSamplingMatchesTheOracle(t *testing.T) {
 		testkit.Close(t, "context odds", weights.Shares().Dense().Values, want.Flat("context"), 1e-6)
 
 		const draws = 1 << 19
-		sampler, rng := contrastive.EdgeSampler(weights), rand.New(rand.NewPCG(1, 2))
+		sampler := contrastive.EdgeSampler(weights)
+		drawn := must(sampler.Draw(1, draws))
 		contexts, negatives := matrix.NewDense(5, 5), matrix.NewDense(5, 5)
-		for range draws {
-			a, c, n := sampler.Draw(rng)
+		for k, a := range drawn.Anchors {
+			c, n := drawn.Contexts[k], drawn.Negatives[k]
 			contexts.Row(int(a))[c] += float32(len(sampler.Anchors())) / draws
 			negatives.Row(int(a))[n] += float32(len(sampler.Anchors())) / draws
 		}

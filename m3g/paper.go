@@ -2,6 +2,7 @@ package m3g
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,12 +39,20 @@ type stages struct {
 }
 
 func (t *training) paperRecipe(ctx context.Context) (*embedding.Embedding, error) {
+	edges, err := t.edgeStage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer edges.release()
 	state, err := t.pointStages(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.edgeStage(ctx, state); err != nil {
+	if err := edges.run(state); err != nil {
 		return nil, err
+	}
+	if len(t.graph.Edges) > 0 && !slices.Contains(state.Trained, true) {
+		return nil, fmt.Errorf("%s gives no triplets: no region has both a context and a negative", t.graph.City)
 	}
 	var untrained []string
 	for i, trained := range state.Trained {
@@ -85,15 +94,8 @@ func (t *training) pointStages(ctx context.Context) (*stages, error) {
 		part := *t
 		part.key, part.book.Notes = key, nil
 		state, err := part.start(ctx)
-		for _, layer := range t.graph.Points {
-			if err == nil && !layer.isWords() {
-				err = part.imageStage(ctx, state, layer, images)
-			}
-		}
-		for _, layer := range t.graph.Points {
-			if err == nil && layer.isWords() {
-				err = part.wordStage(ctx, state, layer, words)
-			}
+		if err == nil {
+			err = part.trainPoints(ctx, state, images, words)
 		}
 		state.Notes, state.Losses = part.book.Notes, part.book.Losses
 		return state, err
@@ -106,14 +108,40 @@ func (t *training) pointStages(ctx context.Context) (*stages, error) {
 	return state, nil
 }
 
+func (t *training) trainPoints(ctx context.Context, state *stages, images, words Schedule) error {
+	var first, second []func(*stages) error
+	for _, layer := range t.graph.Points {
+		if !layer.isWords() {
+			first = append(first, func(state *stages) error { return t.imageStage(ctx, state, layer, images) })
+			continue
+		}
+		prepared, err := t.wordStage(ctx, layer, words)
+		if err != nil {
+			return err
+		}
+		defer prepared.release()
+		second = append(second, prepared.run)
+	}
+	for _, run := range append(first, second...) {
+		if err := run(state); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l PointLayer) isWords() bool { return len(l.Words) > 0 }
 
-func (t *training) start(ctx context.Context) (*stages, error) {
-	n, width := len(t.graph.IDs), t.width()
+func (t *training) zWidth() int {
 	if t.HasStart {
-		width = t.Start.Cols
+		return t.Start.Cols
 	}
-	state := &stages{Z: fit.Normal(fit.Random(t.Seed, "regions"), n, width, startDeviation), Trained: make([]bool, n)}
+	return t.width()
+}
+
+func (t *training) start(ctx context.Context) (*stages, error) {
+	n := len(t.graph.IDs)
+	state := &stages{Z: fit.Normal(fit.Random(t.Seed, "regions"), n, t.zWidth(), startDeviation), Trained: make([]bool, n)}
 	state.Variants = map[string]matrix.Dense{embedding.Untrained: state.Z}
 	if t.HasStart {
 		matches, err := t.startingRows(ctx)
@@ -126,14 +154,6 @@ func (t *training) start(ctx context.Context) (*stages, error) {
 		}
 	}
 	return state, nil
-}
-
-// problem is the part that all stages share: a schedule, and an epoch of so many triplets.
-func (s Schedule) problem(triplets int) fit.Problem {
-	return fit.Problem{
-		Epochs: s.Epochs, Steps: max(1, triplets/s.Batch), Rate: fit.Stepped(s.Rate, 0.7, s.DecayEvery),
-		Together: 1 << 17 / s.Batch,
-	}
 }
 
 func (s *stages) markTrained(anchors []int32) {

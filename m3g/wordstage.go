@@ -17,7 +17,7 @@ const maxWordsPerAnchor = 2000
 
 // wordStage is stage 2 (Eq. 2): triplet(z_a, g(c), g(n)), where g is a table of words. Negatives
 // are words absent from the anchor's bag, weighted by the square root of their count in the city.
-func (t *training) wordStage(ctx context.Context, state *stages, layer PointLayer, schedule Schedule) error {
+func (t *training) wordStage(ctx context.Context, layer PointLayer, schedule Schedule) (stage, error) {
 	weights := layer.Bags.Transposed().RowSums()
 	for j, count := range weights {
 		weights[j] = math.Sqrt(count)
@@ -25,22 +25,23 @@ func (t *training) wordStage(ctx context.Context, state *stages, layer PointLaye
 	sampler := contrastive.BagSampler(layer.Bags, weights)
 	if len(sampler.Anchors()) == 0 {
 		t.note(ctx, "layer %s was left out: every bag holds all of its words, so there are no negatives", layer.Name)
+		return skipped, nil
+	}
+	problem := t.triplets(schedule, min(layer.items(), maxWordsPerAnchor*len(sampler.Anchors())), sampler, len(layer.Words))
+	return t.prepare(ctx, layer.stageName(), problem, func(state *stages, train trainer) error {
+		words, err := t.startingWords(ctx, layer, state.Z.Cols)
+		if err != nil {
+			return err
+		}
+		table, err := train(state.Z, words)
+		if err != nil {
+			return err
+		}
+		state.Z = table.Span(0, state.Z.Rows)
+		state.Variants[AfterWords] = state.Z
+		state.markTrained(sampler.Anchors())
 		return nil
-	}
-	words, err := t.startingWords(ctx, layer, state.Z.Cols)
-	if err != nil {
-		return err
-	}
-	problem := schedule.problem(min(layer.items(), maxWordsPerAnchor*len(sampler.Anchors())))
-	triplets(&problem, schedule, []*contrastive.Sampler{sampler}, state.Z, words)
-	result, err := t.run(ctx, layer.stageName(), problem)
-	if err != nil {
-		return err
-	}
-	state.Z = result.Table.Span(0, state.Z.Rows)
-	state.Variants[AfterWords] = state.Z
-	state.markTrained(sampler.Anchors())
-	return nil
+	})
 }
 
 func (l PointLayer) stageName() string {

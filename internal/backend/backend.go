@@ -98,6 +98,18 @@ func (c Choice) Open() (compute.Backend, error) {
 	return b, nil
 }
 
+// NameOf returns the name under which a backend was opened.
+func NameOf(b compute.Backend) string {
+	opening.Lock()
+	defer opening.Unlock()
+	for name, other := range opened {
+		if other == b {
+			return name
+		}
+	}
+	return ""
+}
+
 // Recover, when deferred, turns the panics by which GoMLX reports mistakes into a one-line error.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {

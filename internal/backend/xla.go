@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/go-xla/compute/xla"
@@ -13,6 +14,16 @@ import (
 )
 
 const xlaLinked = true
+
+// cpuFlags suit long runs of small steps.
+var cpuFlags = []string{
+	// Waking another thread costs more than it saves, and summing a short row as a tree takes an extra pass.
+	"--xla_disable_hlo_passes=cpu-parallel-task-assigner,tree_reduction_rewriter",
+	"--xla_cpu_enable_concurrency_optimized_scheduler=false",
+	"--xla_cpu_prefer_vector_width=512",
+	// The older emitters compile sooner, and vectorise a concatenation.
+	"--xla_backend_extra_options=xla_cpu_disable_new_fusion_emitters=1",
+}
 
 func openXLA(name string) (compute.Backend, error) {
 	plugin := findPlugin(name)
@@ -33,9 +44,7 @@ func openXLA(name string) (compute.Backend, error) {
 		plugin = link
 	}
 	if name == XLACPU {
-		// Splitting a small step over threads costs more than it saves, and starves the sampler.
-		// Summing a short row as a tree takes an extra pass through memory.
-		setDefault("XLA_FLAGS", "--xla_disable_hlo_passes=cpu-parallel-task-assigner,tree_reduction_rewriter --xla_cpu_prefer_vector_width=512")
+		setDefault("XLA_FLAGS", strings.Join(cpuFlags, " "))
 	} else {
 		// Every cell compiles anew, and autotuning would add tens of seconds to each.
 		setDefault("XLA_FLAGS", "--xla_gpu_enable_triton_gemm=false --xla_gpu_autotune_level=0")

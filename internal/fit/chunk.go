@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/tensors"
@@ -13,18 +12,12 @@ import (
 	"github.com/cityvec/cityvec/internal/parallel"
 )
 
-// Adam here is ordinary dense Adam, rearranged so that a step touches only the rows that it reads.
-// It differs in one point: when a step reads a row twice, v gains the two gradients' squares, not
-// the square of their sum, which would cost half as much time again.
-//
-// Within a chunk of steps j = 1, 2, ... the moments are held as m/β₁ʲ and v/β₂ʲ. These change only
-// when a gradient arrives, and so does their ratio m/√v. Between two gradients a row therefore
-// drifts along a straight line, and since the chunk's batches are drawn in advance, all the drift
-// up to the row's next use is applied at once.
+// Within a chunk of steps j = 1, 2, ... the moments of Weights are held as m/β₁ʲ and v/β₂ʲ, which
+// saves a step two passes over each.
 const (
 	beta1, beta2 = 0.9, 0.999
 	leastSquare  = 1e-16 // the floor of v, which plays the part of Adam's ε = 1e-8
-	maxTogether  = 256   // β₁⁻²⁵⁶ still leaves room in a float32
+	maxHeld      = 256   // β₁⁻²⁵⁶ still leaves room in a float32
 )
 
 // The columns of chunk.factors.
@@ -32,49 +25,71 @@ const (
 	gradientFactor = iota // turns a gradient into its addition to the held m
 	squareFactor          // turns the square of that into its addition to the held v
 	strideFactor          // turns the held m/√v into this step's move
+	heldFactor            // turns the held m into the true one
+	aheadFactor           // see moment
 	factorCount
 )
 
 // chunk is what the device needs to take several steps. Tensors lead with the step's axis.
 type chunk struct {
-	steps      int
-	groupSizes []int
-	factors    *tensors.Tensor
-	decays     *tensors.Tensor   // β₁ and β₂ to the power of steps, which restore the true moments
-	table      []*tensors.Tensor // see tableMoves
-	inputs     []*tensors.Tensor
+	steps   int
+	groups  int // how many of the batches are groups of rows
+	factors *tensors.Tensor
+	decays  *tensors.Tensor   // β₁ and β₂ to the power of steps, which restore the true moments
+	batches []*tensors.Tensor // the groups of rows, then the inputs; for Triplets, only a seed
+}
+
+func (c chunk) tensors() []*tensors.Tensor {
+	return append([]*tensors.Tensor{tensors.FromScalar(int32(c.steps)), c.decays, c.factors}, c.batches...)
 }
 
 // drawChunk prepares steps [first, first+steps).
 func (p *Problem) drawChunk(first, steps int) chunk {
-	c := chunk{steps: steps}
-	batches := p.drawBatches(first, steps)
-	factors := make([]float32, p.Together*factorCount)
-	strides := make([]float64, steps)
-	for j := range steps {
-		epoch, step := (first+j)/p.Steps, (first+j)%p.Steps
-		gradient, square := 1.0, 0.0
-		strides[j] = p.Rate(epoch, step)
-		if !p.SGD {
-			held1, held2, t := math.Pow(beta1, float64(j+1)), math.Pow(beta2, float64(j+1)), float64(first+j+1)
-			gradient = (1 - beta1) / held1
-			square = (1 - beta2) / held2 / (gradient * gradient)
-			strides[j] *= held1 / (1 - math.Pow(beta1, t)) * math.Sqrt((1-math.Pow(beta2, t))/held2)
-		}
-		copy(factors[j*factorCount:], []float32{float32(gradient), float32(square), float32(strides[j])})
-	}
-	c.factors = tensors.FromFlatDataAndDimensions(factors, p.Together, factorCount)
+	c := chunk{steps: steps, factors: p.factors(first, steps)}
 	c.decays = tensors.FromValue([]float32{float32(math.Pow(beta1, float64(steps))), float32(math.Pow(beta2, float64(steps)))})
-	for _, group := range batches[0].Rows {
-		c.groupSizes = append(c.groupSizes, len(group))
+	if p.Triplets != nil {
+		c.batches = []*tensors.Tensor{tensors.FromScalar(p.stream(first).Uint64())}
+		return c
 	}
-	if p.Table.Rows > 0 {
-		c.table = p.tableMoves(batches, strides)
+	batches := p.drawBatches(first, steps)
+	c.groups = len(batches[0].Rows)
+	for k, group := range batches[0].Rows {
+		rows := make([]int32, p.Together*len(group))
+		for j, batch := range batches {
+			copy(rows[j*len(group):], batch.Rows[k])
+		}
+		c.batches = append(c.batches, tensors.FromFlatDataAndDimensions(rows, p.Together, len(group), 1))
 	}
 	for k := range batches[0].Inputs {
-		c.inputs = append(c.inputs, p.stack(batches, k))
+		c.batches = append(c.batches, p.stack(batches, k))
 	}
 	return c
+}
+
+func (p *Problem) factors(first, steps int) *tensors.Tensor {
+	factors, ahead := make([]float32, p.Together*factorCount), 0.0
+	for j := min(steps+horizon, p.Epochs*p.Steps-first) - 1; j >= 0; j-- {
+		rate, t := p.Rate((first+j)/p.Steps, (first+j)%p.Steps), float64(first+j+1)
+		bias1, bias2 := 1-math.Pow(beta1, t), 1-math.Pow(beta2, t)
+		if ahead = rate*math.Sqrt(bias2)/bias1 + coasting*ahead; j >= steps {
+			continue
+		}
+		gradient, square, stride, held1, held2 := 1.0, 0.0, rate, 1.0, 1.0
+		if len(p.Weights) > 0 {
+			held1, held2 = math.Pow(beta1, float64(j+1)), math.Pow(beta2, float64(j+1))
+		}
+		if !p.SGD {
+			gradient = (1 - beta1) / held1
+			square = (1 - beta2) / held2 / (gradient * gradient)
+			stride *= held1 / bias1 * math.Sqrt(bias2/held2)
+		}
+		copy(factors[j*factorCount:], []float32{float32(gradient), float32(square), float32(stride), float32(held1), float32(ahead)})
+	}
+	return tensors.FromFlatDataAndDimensions(factors, p.Together, factorCount)
+}
+
+func (p *Problem) stream(step int) *rand.Rand {
+	return rand.New(rand.NewPCG(mix(p.Seed), mix(uint64(step))))
 }
 
 // drawBatches gives each step a random stream of its own. A GPU steps through a bare table faster
@@ -86,43 +101,10 @@ func (p *Problem) drawBatches(first, steps int) []Batch {
 	}
 	parallel.Chunks(steps, (steps+cores-1)/cores, func(from, to int) {
 		for step := first + from; step < first+to && p.Draw != nil; step++ {
-			batches[step-first] = p.Draw(rand.New(rand.NewPCG(mix(p.Seed), mix(uint64(step)))), step/p.Steps, step%p.Steps)
+			batches[step-first] = p.Draw(p.stream(step), step/p.Steps, step%p.Steps)
 		}
 	})
 	return batches
-}
-
-// tableMoves returns three tensors: the row of each read of the table; how far that read moves it,
-// which is zero for all but one read of a row in a step; and each row's drift before its first read.
-func (p *Problem) tableMoves(batches []Batch, strides []float64) []*tensors.Tensor {
-	reads := 0
-	for _, group := range batches[0].Rows {
-		reads += len(group)
-	}
-	remaining := make([]float64, len(batches)+1) // the sum of strides from each step on
-	for j := len(batches) - 1; j >= 0; j-- {
-		remaining[j] = remaining[j+1] + strides[j]
-	}
-	next := slices.Repeat([]int16{int16(len(batches))}, p.Table.Rows) // the step of each row's next read
-	rows, moves := make([]int32, p.Together*reads), make([]float32, p.Together*reads)
-	for j := len(batches) - 1; j >= 0; j-- {
-		at := j * reads
-		for _, group := range batches[j].Rows {
-			for _, row := range group {
-				rows[at], moves[at], next[row] = row, float32(remaining[next[row]]-remaining[j]), int16(j)
-				at++
-			}
-		}
-	}
-	early := make([]float32, p.Table.Rows)
-	for row := range early {
-		early[row] = float32(remaining[next[row]] - remaining[0])
-	}
-	return []*tensors.Tensor{
-		tensors.FromFlatDataAndDimensions(rows, p.Together, reads, 1),
-		tensors.FromFlatDataAndDimensions(moves, p.Together, reads, 1),
-		tensors.FromFlatDataAndDimensions(early, p.Table.Rows, 1),
-	}
 }
 
 // stack joins the batches' k-th inputs along a new first axis.

@@ -13,149 +13,168 @@ import (
 
 const randomAlgorithm = compute.RNGDefault
 
-// trained is a matrix with its two Adam moments.
+// trained is a weight with its two Adam moments, held as chunk.go describes.
 type trained struct{ value, m, v *Node }
 
-// stepper builds the graph of a chunk. Its state is the random generator, then three nodes for
-// each weight and, last, for the table.
+// state is all that a step changes.
+type state struct {
+	random  *Node
+	weights []trained
+	table   []*Node // none; the values, under SGD; or a table's nodes
+}
+
+func (s state) nodes() []*Node {
+	nodes := []*Node{s.random}
+	for _, w := range s.weights {
+		nodes = append(nodes, w.value, w.m, w.v)
+	}
+	return append(nodes, s.table...)
+}
+
+// stepper builds the graph of a chunk.
 type stepper struct {
 	*Problem
 	weightNames, fixedNames []string
-	groupSizes              []int
+	groups, block           int // see chunk and blockSize
 
-	fixed         map[string]*Node
-	factors       *Node
-	table, inputs []*Node
+	fixed   map[string]*Node
+	factors *Node
+	batches []*Node
+}
+
+func (s stepper) stateOf(nodes []*Node) state {
+	all := state{random: nodes[0], table: slices.Clone(nodes[1+3*len(s.weightNames):])}
+	for w := range slices.Chunk(nodes[1:1+3*len(s.weightNames)], 3) {
+		all.weights = append(all.weights, trained{w[0], w[1], w[2]})
+	}
+	return all
 }
 
 // build takes the state, the fixed tensors and a chunk, and returns the new state and each step's loss.
 func (s stepper) build(in []*Node, stateSize int) []*Node {
 	g := in[0].Graph()
-	state, in := slices.Clone(in[:stateSize]), in[stateSize:]
+	start, in := s.stateOf(in[:stateSize]), in[stateSize:]
 	s.fixed, in = named(s.fixedNames, in), in[len(s.fixedNames):]
 	steps, decays := in[0], in[1]
-	s.factors, s.inputs = in[2], in[3:]
-	if s.Table.Rows > 0 {
-		s.table, s.inputs = s.inputs[:3], s.inputs[3:]
-		if table := state[stateSize-3:]; !s.SGD {
-			table[0] = Add(table[0], Mul(Mul(table[1], Rsqrt(table[2])), s.table[2]))
-		}
+	s.factors, s.batches = in[2], in[3:]
+	if s.Triplets != nil {
+		s.batches, s.groups = s.Triplets.sample(s.fixed, s.batches[0], s.Together)
 	}
-	loop := append([]*Node{Scalar(g, dtypes.Int32, 0), Zeros(g, shapes.Make(dtypes.Float32, s.Together))}, state...)
-	body := func(loop []*Node) []*Node {
-		state, loss := s.step(loop[0], loop[2:])
-		return append([]*Node{AddScalar(loop[0], 1), DynamicUpdateSlice(loop[1], Reshape(loss, 1), loop[:1])}, state...)
+	if s.coasts() {
+		start.table = append(start.table, Zeros(g, shapes.Make(dtypes.Int32, s.Table.Rows, 1)))
+	}
+	loop := append(start.nodes(), Zeros(g, shapes.Make(dtypes.Float32, s.Together)))
+	last := len(loop) - 1
+	body := func(j *Node, loop []*Node) []*Node {
+		next, loss := s.step(j, s.stateOf(loop[:last]))
+		return append(next.nodes(), DynamicUpdateSlice(loop[last], Reshape(loss, 1), []*Node{j}))
 	}
 	if s.Together == 1 {
-		loop = body(loop)
+		loop = body(Scalar(g, dtypes.Int32, 0), loop)
 	} else {
-		unfinished := func(loop []*Node) []*Node { return []*Node{LessThan(loop[0], steps)} }
-		loop = While(closure(loop, unfinished), closure(loop, body), loop...)
+		loop = Repeat(steps, loop, body)
 	}
-	state = loop[2:]
-	for i := 1; i < len(state) && !s.SGD; i += 3 {
-		m := Mul(state[i+1], element(decays, 0))
+	end := s.stateOf(loop[:last])
+	for i := 0; i < len(end.weights) && !s.SGD; i++ {
+		w := &end.weights[i]
 		// Adding and removing a small number flushes moments that would turn denormal, and so slow.
-		state[i+1] = AddScalar(AddScalar(m, 1e-20), -1e-20)
-		state[i+2] = MaxScalar(Mul(state[i+2], element(decays, 1)), leastSquare)
+		w.m = AddScalar(AddScalar(Mul(w.m, element(decays, 0)), 1e-20), -1e-20)
+		w.v = MaxScalar(Mul(w.v, element(decays, 1)), leastSquare)
 	}
-	return append(state, loop[1])
+	if s.coasts() {
+		t := tableOf(end.table)
+		end.table = []*Node{t.rest, t.direction, t.v, Sub(t.last, ConvertDType(steps, dtypes.Float32))}
+	}
+	return append(end.nodes(), loop[last])
 }
 
-func closure(like []*Node, body func([]*Node) []*Node) *Function {
-	return NewClosure(like[0].Graph(), func(g *Graph) []*Node {
-		parameters := make([]*Node, len(like))
-		for i, node := range like {
-			parameters[i] = Parameter(g, fmt.Sprint("state", i), node.Shape())
-		}
-		return body(parameters)
-	})
+// Repeat passes the state through body so many times, as one loop on the device.
+func Repeat(times *Node, state []*Node, body func(i *Node, state []*Node) []*Node) []*Node {
+	loop := append([]*Node{ZerosLike(times)}, state...)
+	closure := func(body func([]*Node) []*Node) *Function {
+		return NewClosure(times.Graph(), func(g *Graph) []*Node {
+			parameters := make([]*Node, len(loop))
+			for i, node := range loop {
+				parameters[i] = Parameter(g, fmt.Sprint("state", i), node.Shape())
+			}
+			return body(parameters)
+		})
+	}
+	unfinished := closure(func(loop []*Node) []*Node { return []*Node{LessThan(loop[0], times)} })
+	next := closure(func(loop []*Node) []*Node { return append([]*Node{AddScalar(loop[0], 1)}, body(loop[0], loop[1:])...) })
+	return While(unfinished, next, loop...)[1:]
 }
 
 func element(vector *Node, i int) *Node { return Reshape(Slice(vector, AxisElem(i))) }
 
 // step takes step j of the chunk.
-func (s stepper) step(j *Node, state []*Node) (next []*Node, loss *Node) {
+func (s stepper) step(j *Node, all state) (next state, loss *Node) {
 	current := func(stacked *Node) *Node {
 		if s.Together == 1 {
 			return Reshape(stacked, stacked.Shape().Dimensions[1:]...)
 		}
 		return Gather(stacked, Reshape(j, 1))
 	}
-	var all []trained
-	for i := 1; i < len(state); i += 3 {
-		all = append(all, trained{state[i], state[i+1], state[i+2]})
+	var batch []*Node
+	for _, stacked := range s.batches {
+		batch = append(batch, current(stacked))
 	}
-	scope := &Scope{Graph: j.Graph(), Weights: map[string]*Node{}, Fixed: s.fixed, random: state[0]}
-	var variables, groups []*Node
+	groups, factors := batch[:s.groups], current(s.factors)
+	now := moment{ConvertDType(j, dtypes.Float32), element(factors, aheadFactor)}
+	if s.Hinges != nil {
+		t, loss := s.hingeStep(tableOf(all.table), groups, now)
+		all.table = t.nodes()
+		return all, loss
+	}
+
+	scope := &Scope{Graph: j.Graph(), Weights: map[string]*Node{}, Fixed: s.fixed, Inputs: batch[s.groups:], random: all.random}
+	var variables []*Node
 	for i, name := range s.weightNames {
-		scope.Weights[name] = all[i].value
-		variables = append(variables, all[i].value)
+		scope.Weights[name] = all.weights[i].value
+		variables = append(variables, all.weights[i].value)
 	}
-	for _, input := range s.inputs {
-		scope.Inputs = append(scope.Inputs, current(input))
-	}
-	if s.table != nil {
-		groups = s.split(current(s.table[0]))
-		for _, rows := range groups {
-			scope.Rows = append(scope.Rows, Gather(all[len(all)-1].value, rows))
+	for _, rows := range groups {
+		if s.SGD {
+			scope.Rows = append(scope.Rows, Gather(all.table[0], rows))
+		} else {
+			scope.Rows = append(scope.Rows, tableOf(all.table).read(rows, now))
 		}
 	}
 	loss = s.Loss(scope)
 	if !loss.IsScalar() {
 		panic(fmt.Sprintf("a loss must be one number, not %s", loss.Shape()))
 	}
+	all.random = scope.random
 
-	factors := current(s.factors)
-	scale, square, stride := element(factors, gradientFactor), element(factors, squareFactor), element(factors, strideFactor)
-	gradients := autodiff.Gradient(Mul(loss, scale), append(variables, scope.Rows...)...)
+	gradients := autodiff.Gradient(Mul(loss, element(factors, gradientFactor)), append(variables, scope.Rows...)...)
 	for i, name := range s.weightNames {
-		gradient, stride := gradients[i], stride
-		if s.Decay > 0 {
-			gradient = Add(gradient, Mul(all[i].value, MulScalar(scale, s.Decay)))
-		}
-		if s.RateScale != nil {
-			stride = MulScalar(stride, s.RateScale(name))
-		}
-		if w := &all[i]; !s.SGD {
-			w.m, w.v = Add(w.m, gradient), Add(w.v, Mul(Mul(gradient, square), gradient))
-			gradient = Mul(w.m, Rsqrt(w.v))
-		}
-		all[i].value = Sub(all[i].value, Mul(gradient, stride))
+		s.move(&all.weights[i], name, gradients[i], factors)
 	}
-	if table, gradients := &all[len(all)-1], gradients[len(variables):]; s.table != nil && s.SGD {
-		for i, rows := range groups {
-			table.value = ScatterSum(table.value, rows, Mul(gradients[i], Neg(stride)), false, false)
-		}
-	} else if s.table != nil {
-		table.moveRows(groups, gradients, s.split(current(s.table[1])), square)
-	}
-
-	next = []*Node{scope.random}
-	for _, w := range all {
-		next = append(next, w.value, w.m, w.v)
-	}
-	return next, loss
-}
-
-// moveRows is Adam on the rows that a step read. It goes a group at a time, which stays in cache.
-func (t *trained) moveRows(groups, gradients, moves []*Node, square *Node) {
-	for i, rows := range groups {
-		t.m = ScatterSum(t.m, rows, gradients[i], false, false)
-		t.v = ScatterSum(t.v, rows, Mul(Mul(gradients[i], square), gradients[i]), false, false)
+	gradients = gradients[len(variables):]
+	if s.coasts() {
+		// The small number keeps rows whose gradients stay 0 from turning denormal.
+		unheld := AddScalar(Mul(Concatenate(gradients, 0), element(factors, heldFactor)), 1e-17)
+		all.table = tableOf(all.table).update(Concatenate(groups, 0), unheld, now).nodes()
+		return all, loss
 	}
 	for i, rows := range groups {
-		direction := Mul(Gather(t.m, rows), Rsqrt(Gather(t.v, rows)))
-		t.value = ScatterSum(t.value, rows, Mul(direction, moves[i]), false, false)
+		all.table[0] = ScatterSum(all.table[0], rows, Mul(gradients[i], Neg(element(factors, strideFactor))), false, false)
 	}
+	return all, loss
 }
 
-// split cuts a step's reads back into the batch's groups.
-func (s stepper) split(reads *Node) (groups []*Node) {
-	from := 0
-	for _, size := range s.groupSizes {
-		groups = append(groups, Slice(reads, AxisRange(from, from+size)))
-		from += size
+// move takes one weight's step.
+func (s stepper) move(w *trained, name string, gradient, factors *Node) {
+	stride := element(factors, strideFactor)
+	if s.Decay > 0 {
+		gradient = Add(gradient, Mul(w.value, MulScalar(element(factors, gradientFactor), s.Decay)))
 	}
-	return groups
+	if s.RateScale != nil {
+		stride = MulScalar(stride, s.RateScale(name))
+	}
+	if !s.SGD {
+		w.m, w.v = Add(w.m, gradient), Add(w.v, Mul(Mul(gradient, element(factors, squareFactor)), gradient))
+		gradient = Mul(w.m, Rsqrt(w.v))
+	}
+	w.value = Sub(w.value, Mul(gradient, stride))
 }

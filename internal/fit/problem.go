@@ -31,8 +31,13 @@ type Problem struct {
 	// Draw makes a step's batch, or is nil when Loss needs none. It runs ahead of training on
 	// another goroutine, and must depend only on its arguments, so that a run can resume.
 	// Without Weights, several calls may run at once.
-	Draw func(rng *rand.Rand, epoch, step int) Batch
-	Loss func(s *Scope) *Node
+	Draw     func(rng *rand.Rand, epoch, step int) Batch
+	Triplets *Triplets // in place of Draw
+	Loss     func(s *Scope) *Node
+
+	// Hinges can take the place of Loss for a bare Table under Adam. It gives each example's loss from its
+	// own row in each group, with no gradient where that loss is 0. Training lowers their mean.
+	Hinges func(rows []*Node) *Node
 
 	Rate      func(epoch, step int) float64
 	RateScale func(weight string) float64 // optional: a factor on one weight's rate, such as a backbone's
@@ -46,7 +51,12 @@ type Problem struct {
 	// Checkpoint, when set, names all that the run depends on. A run that was cut short then
 	// resumes where it stopped.
 	Checkpoint store.Key
+
+	prepared *program
 }
+
+// coasts reports whether there is a table under Adam.
+func (p *Problem) coasts() bool { return p.Table.Rows > 0 && !p.SGD }
 
 // Batch is one step's data.
 type Batch struct {

@@ -3,7 +3,6 @@ package fit
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/cityvec/cityvec/internal/backend"
+	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/store"
 	"github.com/cityvec/cityvec/matrix"
 	"github.com/cityvec/cityvec/progress"
@@ -25,16 +25,14 @@ const checkpointEvery = 20 * time.Second
 type snapshot struct {
 	Done     int
 	Losses   []float64      // summed over the steps of each epoch begun
-	Matrices []matrix.Dense // value, m and v of each weight, then of the table
+	Matrices []matrix.Dense // in the order of stepper.starts
 }
 
 type run struct {
-	stepper
-	backend compute.Backend
-	exec    *Exec
-	done    int
-	losses  []float64
-	state   []*tensors.Tensor
+	*program
+	done   int
+	losses []float64
+	state  []*tensors.Tensor
 }
 
 // Run trains the problem's weights and table.
@@ -44,11 +42,14 @@ func Run(ctx context.Context, b compute.Backend, p Problem) (result Result, err 
 	if total <= 0 {
 		return Result{Weights: p.Weights, Table: p.Table}, ctx.Err()
 	}
-	p.Together = max(1, min(p.Together, maxTogether, total))
-	r := &run{backend: b, stepper: stepper{Problem: &p, weightNames: slices.Sorted(maps.Keys(p.Weights)), fixedNames: slices.Sorted(maps.Keys(p.Fixed))}}
+	r := &run{program: p.prepared}
+	if r.program == nil {
+		r.program = newProgram(b, p)
+		defer r.release()
+	}
+	r.compiling.Wait()
+	r.Task, r.Seed, r.Checkpoint, r.Table = p.Task, p.Seed, p.Checkpoint, p.Table
 	r.start()
-	r.exec = MustNewExec(b, func(in []*Node) []*Node { return r.build(in, 1+len(r.state)) }).SetMaxCache(-1)
-	defer r.exec.Finalize()
 	defer func() { free(r.state) }()
 
 	drawing, stop := context.WithCancel(context.Background())
@@ -91,19 +92,7 @@ func (r *run) start() {
 			return
 		}
 	}
-	add := func(value matrix.Dense) {
-		dims := []int{value.Rows, value.Cols}
-		if r.SGD {
-			dims = []int{1, 1} // it has no moments
-		}
-		r.state = append(r.state, Tensor(value), tensors.FromScalarAndDimensions[float32](0, dims...), tensors.FromScalarAndDimensions[float32](leastSquare, dims...))
-	}
-	for _, name := range r.weightNames {
-		add(r.Weights[name])
-	}
-	if r.Table.Rows > 0 {
-		add(r.Table)
-	}
+	r.state = lists.Map(r.starts(), start.tensor)
 }
 
 func (r *run) checkpoint(ctx context.Context) {
@@ -143,20 +132,15 @@ func (r *run) drawAhead(ctx context.Context, first, total int) <-chan drawn {
 
 // take runs one chunk and records its losses.
 func (r *run) take(ctx context.Context, c chunk) error {
-	r.groupSizes = c.groupSizes
-	random, err := RNGStateFromSeedForBackend(r.backend, randomAlgorithm, int64(mix(r.Seed)^mix(uint64(r.done))))
-	must(err)
+	r.groups = c.groups
+	random, data := r.randomState(r.done), c.tensors()
 	args := []any{random}
 	for _, t := range r.state {
 		donated, err := DonateTensorBuffer(t, r.backend, 0)
 		must(err)
 		args = append(args, donated)
 	}
-	for _, name := range r.fixedNames {
-		args = append(args, r.Fixed[name])
-	}
-	data := slices.Concat([]*tensors.Tensor{tensors.FromScalar(int32(c.steps)), c.decays, c.factors}, c.table, c.inputs)
-	out := r.exec.MustCall(append(args, arguments(data)...)...)
+	out := r.exec.MustCall(slices.Concat(args, arguments(r.fixedTensors()), arguments(data))...)
 	r.state = out[1 : len(out)-1]
 	losses := Dense(out[len(out)-1]).Values[:c.steps]
 	free(append(data, random, out[0], out[len(out)-1]))
@@ -193,7 +177,7 @@ func (r *run) report(ctx context.Context) {
 
 func (r *run) result() (Result, error) {
 	result := Result{Weights: map[string]matrix.Dense{}, Losses: r.epochLosses()}
-	for i := 0; i < len(r.state); i += 3 {
+	for i := 0; i < len(r.state) && i <= 3*len(r.weightNames); i += 3 {
 		value := Dense(r.state[i])
 		if !value.Finite() {
 			return Result{}, fmt.Errorf("%s: the weights became NaN or infinite; lower the learning rate", r.Task)

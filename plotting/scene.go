@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/paulmach/orb"
@@ -144,10 +145,11 @@ func newLayer(name string, c colouring) layer {
 // addVectors keeps a byte for each value, which moves a cosine by about 0.001. Past a size that
 // a page can carry, it keeps only the leading directions, and says so.
 func (d *scene) addVectors(m matrix.Dense, rows []int) {
-	const budget, fewest = 4 << 20, 32
+	const budget, fewest, sampled = 4 << 20, 32, 8192
 	if width := max(fewest, budget/len(rows)); width < m.Cols {
-		m.Values = slices.Clone(m.Values)
-		m = linalg.Project(linalg.UnitRows(m), width)
+		sample := rand.New(rand.NewPCG(1, 2)).Perm(m.Rows)[:min(m.Rows, sampled)]
+		axes, _ := linalg.Axes(linalg.UnitRows(m.Take(sample)), width)
+		m = linalg.Product(linalg.ABt, m, axes)
 		d.Notes = append(d.Notes, fmt.Sprintf("Cosines are approximate: they use the vectors' %d leading directions.", m.Cols))
 	}
 	d.Vectors = make([]byte, len(rows)*m.Cols)

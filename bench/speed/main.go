@@ -53,7 +53,10 @@ func main() {
 		}
 		fmt.Printf("%-58s %9.2f %9s %7s %8s\n", r.name, ours, peer, ratio, peak)
 	}
-	if must(regexp.MatchString(*only, "Stages")) {
-		printScaling()
+	if must(regexp.MatchString(*only, "Growth of regions")) {
+		printGrowth("regions", 7_500, regionCosts)
+	}
+	if must(regexp.MatchString(*only, "Growth of circles")) {
+		printGrowth("circles", 5_000, circleCosts)
 	}
 }

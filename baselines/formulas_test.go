@@ -1,6 +1,7 @@
 package baselines
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"pgregory.net/rapid"
 
+	"github.com/cityvec/cityvec/curegraph"
+	"github.com/cityvec/cityvec/datasets"
+	"github.com/cityvec/cityvec/embedding"
 	"github.com/cityvec/cityvec/internal/fit"
 	"github.com/cityvec/cityvec/internal/lists"
 	"github.com/cityvec/cityvec/internal/testkit"
@@ -57,13 +61,43 @@ func agree(t *testing.T, b compute.Backend, got, want func(x []*Node) *Node, inp
 }
 
 // oneBlock is a whole graph as one block.
-type oneBlock struct{}
+// textbookAttention is one layer, a head at a time, where linked is 1 on each edge.
+func textbookAttention(x *Node, a attention, linked *Node) *Node {
+	var outputs []*Node
+	for h, wx := range Split(MatMul(x, a.w), 1, heads) {
+		half := func(u *Node) *Node { return ReduceSum(Mul(wx, Slice(u, AxisElem(h))), 1) }
+		scores := Add(ExpandAxes(half(a.target), 1), ExpandAxes(half(a.source), 0))
+		odds := Mul(Exp(Max(scores, MulScalar(scores, 0.2))), linked)
+		outputs = append(outputs, MatMul(Div(odds, MaxScalar(ReduceAndKeep(odds, ReduceSum, 1), 1e-9)), wx))
+	}
+	return Concatenate(outputs, 1)
+}
 
-func (oneBlock) Targets(x *Node) *Node { return ExpandAxes(x, 0) }
-func (oneBlock) Sources(x *Node) *Node { return ExpandAxes(x, 0) }
-func (oneBlock) Collect(x *Node) *Node { return Squeeze(x, 0) }
+// textbookGAT works on the whole matrix of edges.
+type textbookGAT struct{ gat }
 
-func TestBothFormsOfAttentionAreTheTextbookLayer(t *testing.T) {
+func (textbookGAT) Forward(weights map[string]*Node, x *Node, edges curegraph.Edges, dropout func(*Node) *Node) *Node {
+	linked := StopGradient(Sign(edges.Propagate(DiagonalWithValue(ScalarOne(x.Graph(), x.DType()), x.Shape().Dim(0)))))
+	x = textbookAttention(dropout(x), attentionIn(weights, "layer 1"), linked)
+	x = Where(GreaterThan(x, ZerosLike(x)), x, MinusOne(Exp(x)))
+	return textbookAttention(dropout(x), attentionIn(weights, "layer 2"), linked)
+}
+
+func TestGATOverBlocksTrainsAsTheTextbooks(t *testing.T) {
+	var results []*embedding.Embedding
+	for k, network := range []curegraph.Network{gat{}, textbookGAT{}} {
+		vectors, err := curegraph.TrainCureGraph(t.Context(), datasets.Demo(1, 50), curegraph.Paper(), curegraph.Without(curegraph.Text),
+			curegraph.Width(2*heads), curegraph.Epochs(5), curegraph.Rate(0.005), curegraph.UsingNetwork(fmt.Sprint(k), network))
+		if err != nil {
+			t.Fatal(err)
+		}
+		results = append(results, vectors)
+	}
+	testkit.Close(t, "untrained", results[0].Variants[embedding.Untrained].Values, results[1].Variants[embedding.Untrained].Values, 1e-4)
+	testkit.Close(t, "trained", results[0].Values, results[1].Values, 1e-3)
+}
+
+func TestAttentionOverNeighboursIsTheTextbookLayer(t *testing.T) {
 	const nodes, inputs, width = 7, 5, 2 * heads
 	rng, linked := rand.New(rand.NewPCG(1, 2)), matrix.NewDense(nodes, nodes)
 	ring := view{neighbours: make([][]int, nodes)}
@@ -75,19 +109,9 @@ func TestBothFormsOfAttentionAreTheTextbookLayer(t *testing.T) {
 	}
 	values := []matrix.Dense{fit.Normal(rng, nodes, inputs, 1), fit.Normal(rng, inputs, width, 0.7), fit.Normal(rng, heads, 2, 1), fit.Normal(rng, heads, 2, 1)}
 	textbook := func(x []*Node) *Node {
-		var outputs []*Node
-		for h, wx := range Split(MatMul(x[0], x[1]), 1, heads) {
-			half := func(u *Node) *Node { return ReduceSum(Mul(wx, Slice(u, AxisElem(h))), 1) }
-			scores := Add(ExpandAxes(half(x[2]), 1), ExpandAxes(half(x[3]), 0))
-			odds := Mul(Exp(Max(scores, MulScalar(scores, 0.2))), constant(wx.Graph(), linked))
-			outputs = append(outputs, MatMul(Div(odds, ReduceAndKeep(odds, ReduceSum, 1)), wx))
-		}
-		return Concatenate(outputs, 1)
+		return textbookAttention(x[0], attention{x[1], x[2], x[3]}, constant(x[0].Graph(), linked))
 	}
 	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
-		agree(t, b, func(x []*Node) *Node {
-			return attention{x[1], x[2], x[3]}.overBlocks(x[0], ExpandAxes(constant(x[0].Graph(), linked), 0), oneBlock{})
-		}, textbook, values...)
 		agree(t, b, func(x []*Node) *Node {
 			g, lists := x[0].Graph(), multiView{ring}.neighbours(lists.Indices(nodes))
 			return attention{x[1], x[2], x[3]}.overNeighbours(Gather(x[0], ConstTensor(g, lists[0])), ConstTensor(g, lists[1]))

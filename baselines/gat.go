@@ -93,61 +93,51 @@ func (gat) Weights(rng *rand.Rand, width int) map[string]matrix.Dense {
 }
 
 func (gat) Forward(weights map[string]*Node, x *Node, edges curegraph.Edges, dropout func(*Node) *Node) *Node {
+	edges = edges.Weighted(func(b curegraph.Blocks) *Node { return StopGradient(MulScalar(MinusOne(Sign(b.Factors)), 1e9)) })
 	for k := range gatLayers {
 		if k > 0 {
 			x = Add(MaxScalar(x, 0), MinusOne(Exp(MinScalar(x, 0)))) // ELU
 		}
-		x = attentionIn(weights, fmt.Sprint("layer ", k+1)).overBlocks(dropout(x), StopGradient(Sign(edges.Factors)), edges)
+		x = attentionIn(weights, fmt.Sprint("layer ", k+1)).overBlocks(dropout(x), edges)
 	}
 	return x
 }
 
-// blocks is what overBlocks needs of curegraph.Edges.
-type blocks interface {
-	Targets(x *Node) *Node
-	Sources(x *Node) *Node
-	Collect(x *Node) *Node
+// overBlocks is one layer on a graph whose factors are 0 on each edge, and very negative elsewhere.
+func (a attention) overBlocks(x *Node, edges curegraph.Edges) *Node {
+	half := func(u *Node) *Node { return ClipScalar(fit.Times(x, a.scorer(u)), -maxScore, maxScore) }
+	target, source, values := half(a.target), half(a.source), fit.Times(x, a.w)
+	var sums, divisors [2]*Node
+	for k, b := range []curegraph.Blocks{edges.Within, edges.Between} {
+		sums[k], divisors[k] = attend(b.Targets(target), b.Sources(source), b.Sources(values), b.Factors)
+	}
+	// A target's sources lie in several blocks, so the softmax divides only now. A missing node has none.
+	divisor := MaxScalar(edges.Collect(divisors[0], divisors[1]), math.Exp(-maxScore))
+	sum := Reshape(edges.Collect(sums[0], sums[1]), x.Shape().Dim(0), heads, -1)
+	return Reshape(Mul(sum, ExpandAxes(Reciprocal(divisor), 2)), x.Shape().Dim(0), -1)
 }
 
-// overBlocks is one layer on a graph that is cut into dense blocks, where linked is 1 on each edge.
-//
-// With t_i and s_j the two halves of a score, exp(LeakyReLU(t_i + s_j)) is exp(t_i)·exp(s_j) on the edges
-// where the sum is positive, and exp(0.2 t_i)·exp(0.2 s_j) on the others. So each edge needs only its
-// sign, which has no gradient. All else is done per node, or by matrix products.
-func (a attention) overBlocks(x, linked *Node, edges blocks) *Node {
-	nodes, count := x.Shape().Dim(0), linked.Shape().Dim(0)
-	t := ClipScalar(MatMul(x, a.scorer(a.target)), -maxScore, maxScore)
-	s := ClipScalar(MatMul(x, a.scorer(a.source)), -maxScore, maxScore)
+// attend returns the softmax's sums and divisors for each block's targets.
+func attend(target, source, values, padding *Node) (sums, divisors *Node) {
 	headsFirst := func(x *Node) *Node { return Transpose(x, 1, 2) }
-	rising := func(rows, columns, linked *Node) *Node {
-		sums := Add(ExpandAxes(headsFirst(rows), 3), ExpandAxes(headsFirst(columns), 2))
-		return StopGradient(Mul(MaxScalar(Sign(sums), 0), ExpandAxes(linked, 1)))
-	}
-
-	values := Reshape(fit.Times(x, a.w), nodes, heads, -1)
-	width := values.Shape().Dim(2)
-	values = Concatenate([]*Node{values, OnesLike(StopGradient(ExpandAxes(s, 2)))}, 2) // the ones add up to the softmax's divisor
-	steep, gentle := Mul(values, ExpandAxes(Exp(s), 2)), Mul(values, ExpandAxes(Exp(MulScalar(s, leak)), 2))
-	sources := func(x *Node) *Node { return edges.Sources(Reshape(x, nodes, -1)) }
-	collect := func(x *Node) *Node {
-		return Reshape(edges.Collect(Reshape(x, count, linked.Shape().Dim(1), -1)), nodes, heads, -1)
-	}
-	back := Transpose(linked, 1, 2)
-	both := headsFirst(Reshape(sources(Concatenate([]*Node{steep, gentle}, 2)), count, -1, heads, 2*(width+1)))
-	both = masked("bhts,bhsc->bhtc", rising(edges.Targets(t), edges.Sources(s), linked), rising(edges.Sources(s), edges.Targets(t), back), both)
-	overRising := Split(collect(headsFirst(both)), 2, 2)
-	overFalling := Sub(collect(masked("bts,bsc->btc", linked, back, sources(gentle))), overRising[1]) // all edges, less the rising ones
-	sums := Add(Mul(overRising[0], ExpandAxes(Exp(MulScalar(t, 1-leak)), 2)), overFalling)
-	divisor := MaxScalar(Slice(sums, AxisRange(), AxisRange(), AxisElem(width)), math.Exp(-maxScore)) // a missing node has none
-	return Reshape(Div(Slice(sums, AxisRange(), AxisRange(), AxisRange(0, width)), divisor), nodes, -1)
+	dims := padding.Shape().Dimensions
+	scores := Add(ExpandAxes(headsFirst(target), 3), ExpandAxes(headsFirst(source), 2))
+	weights := Exp(leaky(Add(scores, ExpandAxes(padding, 1))))
+	sums = weighted(weights, Reshape(values, dims[0], dims[2], heads, -1))
+	return Reshape(headsFirst(sums), dims[0], dims[1], -1), headsFirst(ReduceSum(weights, -1))
 }
 
-// masked is the batched product mask × x. Given the mask's transpose, the gradient need not make it.
-func masked(product string, mask, transposed, x *Node) *Node {
-	by := func(mask *Node) func(*Node) *Node {
-		return func(x *Node) *Node { return Einsum(product, mask, x) }
-	}
-	return fit.WithBackward(x, by(mask), by(transposed))
+// leaky is LeakyReLU, as a product with its slope, which the gradient then shares.
+func leaky(x *Node) *Node { return Mul(x, StopGradient(ClipScalar(MulScalar(x, 1e20), leak, 1))) }
+
+// weighted multiplies blocks × heads × targets × sources by blocks × sources × heads × c. Its
+// gradient leaves the weights, which are by far the largest, untransposed.
+func weighted(weights, values *Node) *Node {
+	dims := values.Shape().Dimensions
+	return fit.WithBackward(values, func(values *Node) *Node { return Einsum("bhts,bhsc->bhtc", weights, Transpose(values, 1, 2)) }, func(slope *Node) *Node {
+		turned := Einsum("bhct,bhts->bhcs", Transpose(slope, 2, 3), weights)
+		return Reshape(Transpose(Reshape(turned, dims[0], -1, dims[1]), 1, 2), dims...)
+	})
 }
 
 // overNeighbours is one layer for nodes that each list their neighbours' features, nodes × k × inputs,
@@ -155,7 +145,7 @@ func masked(product string, mask, transposed, x *Node) *Node {
 func (a attention) overNeighbours(x, padding *Node) *Node {
 	own := Squeeze(Slice(x, AxisRange(), AxisElem(0)), 1)
 	scores := Add(Transpose(Einsum("nkf,fh->nkh", x, a.scorer(a.source)), 1, 2), ExpandAxes(MatMul(own, a.scorer(a.target)), 2))
-	shares := Softmax(Add(Max(scores, MulScalar(scores, leak)), ExpandAxes(padding, 1)), -1)
+	shares := Softmax(Add(leaky(scores), ExpandAxes(padding, 1)), -1)
 	// Averaging first leaves one row per head for W, in place of one per neighbour.
 	means := Einsum("nhk,nkf->nhf", shares, x)
 	return Reshape(Transpose(Einsum("nhf,fhd->hnd", means, a.byHead()), 0, 1), x.Shape().Dim(0), -1)

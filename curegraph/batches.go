@@ -15,8 +15,8 @@ import (
 )
 
 // A batch's streets are laid end to end and cut into tiles of circles. Each tile gets as many
-// blocks as it needs to list the circles that it is linked to. So streets of any size pack without
-// gaps, and the work is linear in the links.
+// blocks as it needs to list the circles that it is linked to, and each modality a copy of them. So
+// streets of any size pack without gaps, and the work is linear in the links.
 const tileCircles, blockCircles = 16, 32
 
 type block struct {
@@ -36,7 +36,7 @@ type batcher struct {
 }
 
 func newBatcher(c *Circles, present matrix.Dense, size, epochs int, seed uint64) *batcher {
-	b := &batcher{links: c.links(), present: present, size: size, seed: seed}
+	b := &batcher{links: c.links(), present: present, size: size, seed: seed, blocks: 1}
 	positions := c.positions()
 	for _, street := range c.streets {
 		b.streets = append(b.streets, compact(slices.Clone(street), positions))
@@ -119,7 +119,7 @@ func (b *batcher) cut(circles []int, places []int32) (blocks []block) {
 		var sources []int
 		for _, circle := range circles[tile*tileCircles : min(len(circles), (tile+1)*tileCircles)] {
 			linked, _ := b.links.Row(circle)
-			for _, other := range append(linked, int32(circle)) {
+			for _, other := range linked {
 				if at := int(places[other]); listedBy[at] != tile+1 {
 					listedBy[at], sources = tile+1, append(sources, at)
 				}
@@ -137,7 +137,7 @@ func (b *batcher) cut(circles []int, places []int32) (blocks []block) {
 const (
 	circlesInput = iota
 	presentInput
-	tilesInput
+	targetsInput
 	sourcesInput
 	factorsInput
 	graphInputs
@@ -145,48 +145,39 @@ const (
 
 func (b *batcher) tensors(circles []int) []*tensors.Tensor {
 	m, places := b.present.Cols, b.places(circles)
-	targets, width := tileCircles*m, blockCircles*m
-	tiles, sources := make([]int32, b.blocks), make([]int32, b.blocks*width)
-	factors := matrix.NewDense(b.blocks*targets, width)
-	slots := make([]int, len(circles)) // for the tile at hand, each source's place among all blocks' sources
-	blocks := b.cut(circles, places)
-	for k, block := range blocks {
-		tiles[k] = int32(block.tile)
+	targets, sources := make([]int32, m*b.blocks*tileCircles), make([]int32, m*b.blocks*blockCircles)
+	factors := make([]float32, len(targets)*blockCircles)
+	slots := make([]int, len(circles)) // for the block at hand, each source's place in it, plus 1
+	for k, block := range b.cut(circles, places) {
+		first := block.tile * tileCircles
 		for s, at := range block.sources {
-			slots[at] = k*blockCircles + s
+			slots[at] = s + 1
 			for a := range m {
-				sources[slots[at]*m+a] = int32(at*m + a)
+				sources[(k*m+a)*blockCircles+s] = int32(at*m + a)
 			}
 		}
-		if k+1 < len(blocks) && blocks[k+1].tile == block.tile {
-			continue
+		for t, circle := range circles[first:min(len(circles), first+tileCircles)] {
+			linked, closeness := b.links.Row(circle)
+			for a, here := range b.present.Row(circle) {
+				row := (k*m+a)*tileCircles + t
+				targets[row] = int32((first+t)*m + a)
+				for l, other := range linked {
+					if slot := slots[places[other]]; slot > 0 {
+						factors[row*blockCircles+slot-1] = here * b.present.Row(int(other))[a] * closeness[l]
+					}
+				}
+			}
 		}
-		for at := block.tile * tileCircles; at < min(len(circles), (block.tile+1)*tileCircles); at++ {
-			b.eachEdge(circles[at], func(modality, other, otherModality int, factor float32) {
-				slot := slots[places[other]]
-				factors.Row(slot/blockCircles*targets + at%tileCircles*m + modality)[slot%blockCircles*m+otherModality] = factor
-			})
+		for _, at := range block.sources {
+			slots[at] = 0
 		}
 	}
 	return []*tensors.Tensor{
 		circlesInput: indices(circles, b.rows),
 		presentInput: fit.Tensor(padded(b.present.Take(circles), b.rows)),
-		tilesInput:   fit.Indices(tiles),
-		sourcesInput: tensors.FromFlatDataAndDimensions(sources, b.blocks, width, 1),
-		factorsInput: tensors.FromFlatDataAndDimensions(factors.Values, b.blocks, targets, width),
-	}
-}
-
-// eachEdge visits the edges into a circle's nodes. The factor is 0 where either end is missing.
-func (b *batcher) eachEdge(circle int, visit func(modality, other, otherModality int, factor float32)) {
-	linked, closeness := b.links.Row(circle)
-	for modality, here := range b.present.Row(circle) {
-		for otherModality, there := range b.present.Row(circle) {
-			visit(modality, circle, otherModality, here*there)
-		}
-		for k, other := range linked {
-			visit(modality, int(other), modality, here*b.present.Row(int(other))[modality]*closeness[k])
-		}
+		targetsInput: tensors.FromFlatDataAndDimensions(targets, m*b.blocks, tileCircles, 1),
+		sourcesInput: tensors.FromFlatDataAndDimensions(sources, m*b.blocks, blockCircles, 1),
+		factorsInput: tensors.FromFlatDataAndDimensions(factors, m*b.blocks, tileCircles, blockCircles),
 	}
 }
 

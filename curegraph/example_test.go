@@ -163,9 +163,10 @@ type agreement struct{}
 func (agreement) Weights(*rand.Rand, int) map[string]matrix.Dense { return nil }
 
 func (agreement) Forward(_ map[string]*Node, nodes *Node, edges curegraph.Edges, dropout func(*Node) *Node) *Node {
-	weights := Mul(edges.Factors, Logistic(Einsum("btc,bsc->bts", edges.Targets(nodes), edges.Sources(nodes))))
-	totals := edges.Collect(ReduceAndKeep(weights, ReduceSum, -1))
-	return Div(edges.Propagate(weights, dropout(nodes)), OnePlus(totals))
+	edges = edges.Weighted(func(b curegraph.Blocks) *Node {
+		return Mul(b.Factors, Logistic(Einsum("btc,bsc->bts", b.Targets(nodes), b.Sources(nodes))))
+	})
+	return Div(edges.Propagate(dropout(nodes)), OnePlus(edges.Degrees()))
 }
 
 func ExampleUsingNetwork() {

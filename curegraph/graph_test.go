@@ -113,8 +113,8 @@ func TestTheShortGradientOfPropagationIsTheAutomaticOne(t *testing.T) {
 		inputs := append(batches.tensors(batches.deal(0)[0]), fit.Tensor(fit.Normal(rng, 2*batches.rows, 5, 1)))
 		got := call(b, func(in []*Node) (gradients []*Node) {
 			edges, x := edgesOf(in), in[graphInputs]
-			p := edges.normalised(edges.adjacency(x))
-			for _, y := range []*Node{edges.propagateFixed(p, x), edges.Propagate(StopGradient(p), x)} {
+			p := edges.adjacency(StopGradient(x)).normalised()
+			for _, y := range []*Node{p.propagateFixed(x), p.Propagate(x)} {
 				gradients = append(gradients, autodiff.Gradient(ReduceAllSum(Exp(y)), x)...)
 			}
 			return gradients

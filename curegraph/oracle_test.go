@@ -88,9 +88,9 @@ func writtenOut(b compute.Backend, batches *batcher, circles []int, nodes matrix
 	inputs := append(batches.tensors(circles), fit.Tensor(padded(nodes, batches.rows*batches.present.Cols)))
 	return call(b, func(in []*Node) []*Node {
 		edges, x := edgesOf(in), in[graphInputs]
-		identity := DiagonalWithValue(ScalarOne(x.Graph(), x.DType()), edges.nodes)
+		identity := DiagonalWithValue(ScalarOne(x.Graph(), x.DType()), x.Shape().Dim(0))
 		adjacency := edges.adjacency(x)
-		return []*Node{edges.Propagate(adjacency, identity), edges.Propagate(edges.normalised(adjacency), identity)}
+		return []*Node{adjacency.Propagate(identity), adjacency.normalised().Propagate(identity)}
 	}, inputs...)
 }
 
@@ -140,10 +140,11 @@ func TestLayersMatchTheOracle(t *testing.T) {
 			got := call(b, func(x []*Node) []*Node {
 				g, n, width := x[0].Graph(), x[0].Shape().Dim(0), x[1].Shape().Dim(1)
 				p := Reshape(x[0], 1, n, n)
-				edges := Edges{p, Const(g, [][]int32{{0}}), Reshape(Const(g, []int32{0, 1, 2, 3, 4}), 1, n, 1), n}
+				all := Reshape(Const(g, []int32{0, 1, 2, 3, 4}), 1, n, 1)
+				propagate := network.propagation(Edges{Blocks{Factors: MulScalar(p, 0.25)}, Blocks{MulScalar(p, 0.75), all, all}})
 				stack, h := Reshape(x[3], -1, width, width), x[2]
 				for k := range stack.Shape().Dim(0) {
-					h = network.layer(first+k, edges, p, h, x[1], Squeeze(Slice(stack, AxisElem(k)), 0))
+					h = network.layer(first+k, Add(propagate(h), MulScalar(x[1], network.Alpha)), Squeeze(Slice(stack, AxisElem(k)), 0))
 				}
 				return []*Node{h}
 			}, fit.Tensor(in.Dense("p")), fit.Tensor(in.Dense("h0")), fit.Tensor(in.Dense(h)), fit.Tensor(in.Dense(weights)))

@@ -115,10 +115,6 @@ func (g *graphModel) nodes(s *fit.Scope) *Node {
 	return Mul(Reshape(out, -1, len(parts), g.Width), ExpandAxes(s.Inputs[presentInput], -1))
 }
 
-func edgesOf(inputs []*Node) Edges {
-	return Edges{inputs[factorsInput], inputs[tilesInput], inputs[sourcesInput], inputs[presentInput].Shape().Size()}
-}
-
 // fuse is Eq. 18.
 func fuse(s *fit.Scope, nodes *Node) *Node {
 	e := Reshape(nodes, nodes.Shape().Dim(0), -1)

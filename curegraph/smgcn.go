@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/cityvec/cityvec/contrastive"
@@ -23,62 +22,28 @@ type Network interface {
 	Forward(weights map[string]*Node, nodes *Node, edges Edges, dropout func(*Node) *Node) *Node
 }
 
-// Edges is a sparse graph cut into dense blocks, so that passing messages is a batched matrix
-// product. Each block joins some target nodes to some source nodes, and a target may be in several.
-type Edges struct {
-	// Factors is blocks × targets × sources: 1 between the nodes of a circle and from a node to
-	// itself, 1/ln(km+1) between the same modality's nodes of linked circles, and otherwise 0.
-	// A missing node has no edges at all, and its output is ignored.
-	Factors *Node
-
-	tiles, sources *Node // each block's run of targets, and its source nodes
-	nodes          int
-}
-
-// Targets maps nodes × c to blocks × targets × c.
-func (e Edges) Targets(x *Node) *Node {
-	return Gather(Reshape(x, -1, e.Factors.Shape().Dim(1), x.Shape().Dim(1)), e.tiles)
-}
-
-// Sources maps nodes × c to blocks × sources × c.
-func (e Edges) Sources(x *Node) *Node { return Gather(x, e.sources) }
-
-// Collect maps blocks × targets × c to nodes × c, adding up each node's rows.
-func (e Edges) Collect(x *Node) *Node {
-	targets, c := x.Shape().Dim(1), x.Shape().Dim(2)
-	zeros := Zeros(x.Graph(), shapes.Make(x.DType(), e.nodes/targets, targets, c))
-	return Reshape(ScatterSum(zeros, e.tiles, x, false, false), e.nodes, c)
-}
-
-// Propagate gives each node the sum of its sources' rows of x, by weights shaped like Factors.
-func (e Edges) Propagate(weights, x *Node) *Node {
-	return e.Collect(Einsum("bts,bsc->btc", weights, e.Sources(x)))
-}
-
-// propagateFixed is Propagate for symmetric weights that pass no gradient. The gradient of x is then
-// one more propagation, which saves automatic differentiation's large transposes.
-func (e Edges) propagateFixed(weights, x *Node) *Node {
-	propagate := func(x *Node) *Node { return e.Propagate(StopGradient(weights), x) }
-	return fit.WithBackward(x, propagate, propagate)
-}
-
-// pairs multiplies what each edge's two ends have in x.
-func (e Edges) pairs(x *Node) *Node { return Einsum("btc,bsc->bts", e.Targets(x), e.Sources(x)) }
-
 // adjacency is A + I, where A has the weights of Eq. 15 and 16.
-func (e Edges) adjacency(nodes *Node) *Node {
-	size := e.Factors.Shape().Dim(1)
-	ids := Iota(nodes.Graph(), shapes.Make(e.tiles.DType(), 1, size, 1), 1)
-	targets := Add(ExpandAxes(MulScalar(e.tiles, size), -1), ids)
-	loops := Equal(targets, Reshape(e.sources, -1, 1, e.sources.Shape().Dim(1)))
-	return Where(loops, e.Factors, Mul(e.Factors, angular(e.pairs(contrastive.Unit(nodes)))))
+func (e Edges) adjacency(nodes *Node) Edges {
+	units, present := contrastive.Unit(nodes), e.Within.Factors
+	e = e.Weighted(func(b Blocks) *Node {
+		return Mul(b.Factors, angular(Einsum("btc,bsc->bts", b.Targets(units), b.Sources(units))))
+	})
+	loops := DiagonalWithValue(ScalarOne(nodes.Graph(), nodes.DType()), present.Shape().Dim(1))
+	e.Within.Factors = Max(e.Within.Factors, Mul(present, ExpandAxes(loops, 0)))
+	return e
 }
 
 // normalised is Deg^−½ Ã Deg^−½.
-func (e Edges) normalised(adjacency *Node) *Node {
-	scales := Rsqrt(MaxScalar(e.Collect(ReduceAndKeep(adjacency, ReduceSum, -1)), 1))
-	return Mul(Mul(adjacency, e.Targets(scales)), Reshape(e.Sources(scales), -1, 1, adjacency.Shape().Dim(2)))
+func (e Edges) normalised() Edges {
+	scales := Rsqrt(MaxScalar(e.Degrees(), 1))
+	return e.Weighted(func(b Blocks) *Node {
+		return Mul(Mul(b.Factors, b.Targets(scales)), Reshape(b.Sources(scales), -1, 1, b.Factors.Shape().Dim(2)))
+	})
 }
+
+// propagateFixed is Propagate for symmetric factors that pass no gradient. The gradient of x is then
+// one more propagation, which saves automatic differentiation's large transposes.
+func (e Edges) propagateFixed(x *Node) *Node { return fit.WithBackward(x, e.Propagate, e.Propagate) }
 
 const maxCosine = 1 - 1e-6
 
@@ -113,24 +78,27 @@ func (n smgcn) Weights(rng *rand.Rand, width int) map[string]matrix.Dense {
 }
 
 func (n smgcn) Forward(weights map[string]*Node, nodes *Node, edges Edges, dropout func(*Node) *Node) *Node {
-	p := edges.normalised(edges.adjacency(nodes))
-	h := nodes
+	propagate, start := n.propagation(edges.adjacency(nodes).normalised()), MulScalar(nodes, n.Alpha)
 	for k := 1; k <= n.Layers; k++ {
-		h = n.layer(k, edges, p, dropout(h), nodes, weights[fmt.Sprint("layer ", k)])
+		nodes = n.layer(k, Add(propagate(dropout(nodes)), start), weights[fmt.Sprint("layer ", k)])
 	}
-	return h
+	return nodes
 }
 
-// layer is Eq. 17. GoMLX computes what the layers have in common only once.
-func (n smgcn) layer(k int, edges Edges, p, h, start, w *Node) *Node {
-	propagate := edges.propagateFixed
+// propagation multiplies by (1 − α)P.
+func (n smgcn) propagation(p Edges) func(*Node) *Node {
+	p = p.Weighted(func(b Blocks) *Node { return MulScalar(b.Factors, 1-n.Alpha) })
 	if n.EdgeGradients {
-		propagate = edges.Propagate
+		return p.Propagate
 	}
-	mixed := Add(propagate(MulScalar(p, 1-n.Alpha), h), MulScalar(start, n.Alpha))
+	return p.Weighted(func(b Blocks) *Node { return StopGradient(b.Factors) }).propagateFixed
+}
+
+// layer is the rest of Eq. 17, given (1 − α)PH + αH⁰.
+func (n smgcn) layer(k int, mixed, w *Node) *Node {
 	beta := math.Log(n.Eta/float64(k) + 1)
 	identity := DiagonalWithValue(Scalar(w.Graph(), w.DType(), 1-beta), w.Shape().Dim(0))
-	h = fit.Times(mixed, Add(identity, MulScalar(w, beta)))
+	h := fit.Times(mixed, Add(identity, MulScalar(w, beta)))
 	if n.Sigmoid {
 		return Logistic(h)
 	}

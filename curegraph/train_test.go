@@ -307,8 +307,8 @@ func (meanNetwork) Weights(rng *rand.Rand, width int) map[string]matrix.Dense {
 }
 
 func (meanNetwork) Forward(weights map[string]*Node, nodes *Node, edges Edges, _ func(*Node) *Node) *Node {
-	linked := Sign(edges.Factors)
-	return MatMul(Div(edges.Propagate(linked, nodes), MaxScalar(edges.Collect(ReduceAndKeep(linked, ReduceSum, -1)), 1)), weights["w"])
+	edges = edges.Weighted(func(b Blocks) *Node { return Sign(b.Factors) })
+	return MatMul(Div(edges.Propagate(nodes), MaxScalar(edges.Degrees(), 1)), weights["w"])
 }
 
 func TestAnotherNetworkTrainsInSMGCNsPlace(t *testing.T) {

@@ -85,7 +85,8 @@ func (c Choice) Open() (compute.Backend, error) {
 	var err error
 	switch c.Name {
 	case Go:
-		b, err = compute.NewWithConfig("go")
+		// Each operation uses all cores already, and running several at once only crowds the cache.
+		b, err = compute.NewWithConfig("go:ops_sequential,creation_order")
 	case XLACPU, CUDA:
 		b, err = openXLA(c.Name)
 	default:

@@ -39,7 +39,10 @@ func (m model) throughHead(x matrix.Dense) matrix.Dense {
 	return y
 }
 
-func relu(x *Node) *Node { return MaxScalar(x, 0) }
+// relu reads its slope off its result, in two passes where the gradient of Max takes five.
+func relu(x *Node) (y *Node) {
+	return fit.WithBackward(x, func(x *Node) *Node { return MaxScalar(x, 0) }, func(slope *Node) *Node { return Mul(slope, Sign(y)) })
+}
 
 func addScaled(sum []float32, weight float32, row []float32) {
 	vec.AddRows(sum, row, []int32{0}, []float32{weight})

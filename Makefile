@@ -17,6 +17,8 @@ PYTHON_FILES := $(wildcard bench internal/kernel/execute.py)
 MIRROR := $(if $(wildcard ../shared/mirror),CITYVEC_MIRROR="$(CURDIR)/../shared/mirror")
 # Each test has an empty store, but all share the downloaded models.
 MODELS := HF_HUB_CACHE="$${HF_HUB_CACHE:-$${HF_HOME:-$$HOME/.cache/huggingface}/hub}"
+# As cells are built, so that both share one build cache.
+LEAN := -gcflags=all=-dwarf=false -ldflags='-s -w'
 PACKAGES ?= ./...
 
 RACES ?=
@@ -34,13 +36,13 @@ notebooks: build
 	for n in notebooks/*.ipynb; do $(MIRROR) bin/cityvec run $$n --in-place -o out/$$(basename $$n .ipynb).html || exit; done
 
 build:
-	go build -ldflags='-s -w' -o bin/cityvec ./cmd/cityvec
+	go build $(LEAN) -o bin/cityvec ./cmd/cityvec
 	bin/cityvec install-xla
 
 # For another platform: make dist GOOS=darwin GOARCH=arm64. That program has no XLA; its cells do.
 dist:
 	rm -rf dist/$(RELEASE)
-	go build -ldflags='-s -w' -o dist/$(RELEASE)/cityvec ./cmd/cityvec
+	go build $(LEAN) -o dist/$(RELEASE)/cityvec ./cmd/cityvec
 	cp -R LICENSE $(wildcard README.md docs) dist/$(RELEASE)
 	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
 	rm -rf dist/$(RELEASE)

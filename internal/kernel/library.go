@@ -51,7 +51,7 @@ func (k *Kernel) setUpLibrary(ctx context.Context) error {
 			"github.com/janpfeifer/gonb":        libraryPath("gonb"),
 			module + "/internal/kernel/standin": libraryPath("bin", "go"),
 		} {
-			if _, err := output(ctx, k.goCommand(ctx, libraryPath("cell"), "build", "-ldflags=-s -w", "-o", target, program)); err != nil {
+			if _, err := output(ctx, k.goCommand(ctx, libraryPath("cell"), "build", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-o", target, program)); err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,7 @@ func packageList() string {
 // listPackages records where the build cache has the library, and all else that this cell imports.
 func listPackages() {
 	const line = `{{if and .DepOnly .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}`
-	if list, err := exec.Command(realGo(), "list", "-deps", "-export", "-f", line, ".", "./everything").Output(); err == nil {
+	if list, err := exec.Command(realGo(), "list", withoutDWARF, "-deps", "-export", "-f", line, ".", "./everything").Output(); err == nil {
 		_ = os.WriteFile(packageList(), list, 0o600) // without it, the next cell is only slower
 	}
 }

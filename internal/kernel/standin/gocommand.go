@@ -47,6 +47,10 @@ func startModule() error {
 // linksItself is where Go's own linker is known to handle go-xla's C code, which only calls dlopen.
 const linksItself = runtime.GOOS == "linux" && runtime.GOARCH == "amd64"
 
+// withoutDWARF spares the linker symbols that it would load only to drop, a sixth of its time.
+// The Makefile and the kernel's set-up compile with it too, so that all share one build cache.
+const withoutDWARF = "-gcflags=all=-dwarf=false"
+
 // linkFlags shorten what is most of a cell's time. Stack traces need neither symbols nor DWARF.
 func linkFlags() []string {
 	if linksItself {
@@ -67,7 +71,7 @@ func build(args []string) error {
 }
 
 func goBuild(args []string) error {
-	args = slices.Concat(args[:1], []string{"-ldflags=" + strings.Join(linkFlags(), " ")}, args[1:]) // a cell's %goflags come later, and win
+	args = slices.Concat(args[:1], []string{withoutDWARF, "-ldflags=" + strings.Join(linkFlags(), " ")}, args[1:]) // a cell's %goflags come later, and win
 	output, err := exec.Command(realGo(), args...).CombinedOutput()
 	if err != nil && regexp.MustCompile(`\tgo (get|mod) `).Match(output) { // go's advice when it lacks a module
 		if output, err = exec.Command(realGo(), "get").CombinedOutput(); err == nil {

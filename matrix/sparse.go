@@ -145,6 +145,7 @@ func (m Sparse) Shares() Sparse {
 func (m Sparse) Times(x Dense) Dense {
 	product := NewDense(m.Rows, x.Cols)
 	parallel.Chunks(m.Rows, 64, func(from, to int) {
+		clear(product.Span(from, to).Values) // a fresh page that is read before it is written faults twice
 		for i := from; i < to; i++ {
 			columns, values := m.Row(i)
 			vec.AddRows(product.Row(i), x.Values, columns, values)

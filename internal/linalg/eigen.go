@@ -22,7 +22,7 @@ func Eigen(a []float64, n, k int) (values, vectors []float64) {
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(diagonal[j], diagonal[i]) })
 	for _, i := range order[:k] {
-		v := rotated[i*n : (i+1)*n]
+		v := rotated[i][:n]
 		for row := n - 2; row >= 0; row-- {
 			mirror, part := a[row*n+row+1:(row+1)*n], v[row+1:]
 			vec.AddScaled(part, -vec.Dot(mirror, part), mirror)
@@ -71,11 +71,13 @@ func tridiagonalise(a []float64, n int) (diagonal, beside []float64) {
 }
 
 // diagonalise turns d into the eigenvalues of the tridiagonal matrix, and returns its eigenvectors as rows.
-func diagonalise(d, e []float64) []float64 {
-	n := len(d)
-	z, negligible := make([]float64, n*n), 0.0
+func diagonalise(d, e []float64) [][]float64 {
+	const line = 8 // rotations are quicker on whole cache lines
+	n, width := len(d), (len(d)+line-1)/line*line
+	z, negligible := slices.Collect(slices.Chunk(make([]float64, n*width), max(1, width))), 0.0
+	zeros := make([]int, n) // how many values at the start of each row are still 0
 	for i := range n {
-		z[i*n+i] = 1
+		z[i][i], zeros[i] = 1, i/line*line
 		negligible = max(negligible, 0x1p-52*(math.Abs(d[i])+math.Abs(e[i])))
 	}
 	for first := range n {
@@ -98,7 +100,9 @@ func diagonalise(d, e []float64) []float64 {
 				r = (d[i]-g)*sin + 2*cos*b
 				shift = sin * r
 				d[i+1], g = g+shift, cos*r-b
-				vec.Rotate(z[i*n:(i+1)*n], z[(i+1)*n:(i+2)*n], cos, sin)
+				from := min(zeros[i], zeros[i+1])
+				zeros[i], zeros[i+1] = from, from
+				vec.Rotate(z[i][from:], z[i+1][from:], cos, sin)
 			}
 			d[first] -= shift
 			e[first], e[last] = g, 0

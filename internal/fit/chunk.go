@@ -92,13 +92,10 @@ func (p *Problem) stream(step int) *rand.Rand {
 	return rand.New(rand.NewPCG(mix(p.Seed), mix(uint64(step))))
 }
 
-// drawBatches gives each step a random stream of its own. A GPU steps through a bare table faster
-// than one core can draw, so those batches are drawn on all cores but the one that feeds the device.
+// drawBatches gives each step a random stream of its own. A GPU can step faster than one core can
+// draw, so it uses all cores but the one that feeds the device.
 func (p *Problem) drawBatches(first, steps int) []Batch {
-	batches, cores := make([]Batch, steps), 1
-	if len(p.Weights) == 0 {
-		cores = max(1, runtime.GOMAXPROCS(0)-1)
-	}
+	batches, cores := make([]Batch, steps), max(1, runtime.GOMAXPROCS(0)-1)
 	parallel.Chunks(steps, (steps+cores-1)/cores, func(from, to int) {
 		for step := first + from; step < first+to && p.Draw != nil; step++ {
 			batches[step-first] = p.Draw(p.stream(step), step/p.Steps, step%p.Steps)

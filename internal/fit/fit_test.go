@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/gomlx/compute"
@@ -76,6 +75,16 @@ func textbook(p fit.Problem, batches []fit.Batch) []float64 {
 	return w
 }
 
+// record returns the list that a run of p fills with its batches.
+func record(p *fit.Problem) []fit.Batch {
+	batches, draw := make([]fit.Batch, p.Epochs*p.Steps), p.Draw
+	p.Draw = func(rng *rand.Rand, epoch, step int) fit.Batch {
+		batches[epoch*p.Steps+step] = draw(rng, epoch, step)
+		return batches[epoch*p.Steps+step]
+	}
+	return batches
+}
+
 func TestRunMatchesTextbookOptimisers(t *testing.T) {
 	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
 		for _, c := range []struct {
@@ -84,15 +93,7 @@ func TestRunMatchesTextbookOptimisers(t *testing.T) {
 		}{{1, false}, {16, false}, {150, false}, {16, true}} {
 			p := pulls(c.together)
 			p.SGD = c.sgd
-			var batches []fit.Batch
-			var drawing sync.Mutex
-			draw := p.Draw
-			p.Draw = func(rng *rand.Rand, epoch, step int) fit.Batch {
-				drawing.Lock()
-				defer drawing.Unlock()
-				batches = append(batches, draw(rng, epoch, step))
-				return batches[len(batches)-1]
-			}
+			batches := record(&p)
 			got, err := fit.Run(t.Context(), b, p)
 			if err != nil {
 				t.Fatal(err)

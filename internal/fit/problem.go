@@ -30,7 +30,7 @@ type Problem struct {
 
 	// Draw makes a step's batch, or is nil when Loss needs none. It runs ahead of training on
 	// another goroutine, and must depend only on its arguments, so that a run can resume.
-	// Without Weights, several calls may run at once.
+	// The steps that run Together may be drawn at once.
 	Draw     func(rng *rand.Rand, epoch, step int) Batch
 	Triplets *Triplets // in place of Draw
 	Loss     func(s *Scope) *Node

@@ -82,14 +82,13 @@ func TestSeldomReadRowsMatchTheTextbook(t *testing.T) {
 	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
 		p := pulls(64)
 		p.Epochs, p.Steps, p.Table = 3, 700, fit.Normal(fit.Random(2, "start"), 1500, 3, 1)
-		var batches []fit.Batch
 		draw := p.Draw
 		p.Draw = func(rng *rand.Rand, epoch, step int) fit.Batch {
 			batch := draw(rng, epoch, step)
 			batch.Rows[0] = []int32{rng.Int32N(1500), rng.Int32N(1500), rng.Int32N(1500)}
-			batches = append(batches, batch)
 			return batch
 		}
+		batches := record(&p)
 		got := run(t, b, p)
 		testkit.Close(t, "table and bias", slices.Concat(got.Table.Values, got.Weights["bias"].Values), textbook(p, batches), 1e-4)
 	})

@@ -44,7 +44,7 @@ type Problem struct {
 	Decay     float64                     // L2 on Weights, added to the gradient as PyTorch's Adam does
 	SGD       bool                        // plain gradient descent in place of Adam
 
-	// Together is how many steps run in one call to the backend, at most 256. Above 1, all batches
+	// Together is how many steps run in one call to the backend; see stepsACall. Above 1, all batches
 	// must have the same shapes. An interrupt waits for the call, so keep it under a second.
 	Together int
 

@@ -40,7 +40,6 @@ func run(t *testing.T, b compute.Backend, p fit.Problem) fit.Result {
 	return result
 }
 
-// The second path is a GPU's.
 func TestSkippingMetMarginsChangesNothing(t *testing.T) {
 	testkit.EachBackend(t, func(t *testing.T, b compute.Backend) {
 		p := ring(60)
@@ -52,6 +51,13 @@ func TestSkippingMetMarginsChangesNothing(t *testing.T) {
 		}
 		testkit.Close(t, "table", got.Table.Values, want.Table.Values, 1e-3)
 		testkit.Close(t, "losses", got.Losses, want.Losses, 1e-4)
+
+		// A backend that is not known to be a CPU takes whole batches, as a GPU does.
+		other, err := compute.NewWithConfig("go")
+		if err != nil {
+			t.Fatal(err)
+		}
+		testkit.Close(t, "table from whole batches", run(t, other, ring(60)).Table.Values, want.Table.Values, 1e-3)
 	})
 }
 

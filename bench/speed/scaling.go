@@ -107,7 +107,9 @@ func circleCosts(size int) (c costs) {
 	c.stage("Apply", func() { must(curegraph.Apply(ctx, vectors, city)) })
 	c.stage("TrainCureGraph, paper, short", func() { must(curegraph.TrainCureGraph(ctx, city, curegraph.Paper(), curegraph.Epochs(1))) })
 	c.stage("EmbedPhotos", func() { space = must(m3g.EmbedPhotos(ctx, graph, m3g.Without(m3g.POIs))) })
-	c.stage("Shapley", func() { attribution = must(eval.Shapley(ctx, vectors, city, eval.Labels(city.ResidenceValues), eval.Targets("price"))) })
+	c.stage("Shapley", func() {
+		attribution = must(eval.Shapley(ctx, vectors, city, eval.Labels(city.ResidenceValues), eval.Targets("price")))
+	})
 	c.figure("Map of circles", func() (*plotting.Figure, error) { return plotting.Map(city, vectors) })
 	c.figure("Circles", func() (*plotting.Figure, error) { return plotting.Circles(city, ids) })
 	c.figure("CircleData", func() (*plotting.Figure, error) { return plotting.CircleData(city, ids[0]) })
@@ -117,7 +119,9 @@ func circleCosts(size int) (c costs) {
 	city.Photos[at].Image = must(must(plotting.Circles(city, ids)).PNG())
 	c.figure("PhotoStrip", func() (*plotting.Figure, error) { return plotting.PhotoStrip(city, ids) })
 	c.figure("Shapley", func() (*plotting.Figure, error) { return plotting.Shapley(attribution) })
-	c.figure("Cosines", func() (*plotting.Figure, error) { return plotting.Cosines(vectors.Dense, city.ResidenceValues.Columns[0]) })
+	c.figure("Cosines", func() (*plotting.Figure, error) {
+		return plotting.Cosines(vectors.Dense, city.ResidenceValues.Columns[0])
+	})
 	c.figure("Correlation", func() (*plotting.Figure, error) {
 		return plotting.Correlation(must(eval.Correlate(city, city.ResidenceValues, "units", city.ResidenceValues, "price")))
 	})

@@ -118,3 +118,11 @@ func TestLayersTakeTurnsUnlessIdle(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoredZeroIsNoWeight(t *testing.T) {
+	bags := matrix.Sparse{Rows: 2, Cols: 2, Starts: []int{0, 1, 3}, Columns: []int32{0, 0, 1}, Values: []float32{0, 0, 3}}
+	got, err := contrastive.BagSampler(bags, nil).Draw(0, 1)
+	if want := (contrastive.Triplets{Anchors: []int32{1}, Contexts: []int32{1}, Negatives: []int32{0}}); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("drew %v with error %v, want %v", got, err, want)
+	}
+}

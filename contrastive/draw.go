@@ -61,8 +61,8 @@ func (s *Sampler) Sample(table, seed *Node, n int) (anchors, contexts, negatives
 
 	mass, cuts := below(at(record, freeField)), at(record, cutCountField)
 	mass = Add(mass, at(Add(lastUpTo(table, at(record, cutsField), cuts, mass, s.longest), cuts), 0))
-	if s.offsets > 0 {
-		first := BroadcastToDims(number(s.offsets), n, 1)
+	if s.offsetsAt > 0 {
+		first := BroadcastToDims(number(s.offsetsAt), n, 1)
 		mass = Sub(lastUpTo(table, first, number(s.columns), mass, s.columns), first)
 	}
 	return at(record, rowField), contexts, mass

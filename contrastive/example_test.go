@@ -92,8 +92,9 @@ func ExampleEdgeSampler() {
 // The first region holds every word, so it has no negative and is never an anchor.
 func ExampleBagSampler() {
 	bags := matrix.NewSparse(2, 2, []matrix.Entry{{Row: 0, Col: 0, Value: 1}, {Row: 0, Col: 1, Value: 2}, {Row: 1, Col: 1, Value: 4}})
-	fmt.Println(contrastive.BagSampler(bags, nil).Anchors())
-	// Output: [1]
+	sampler := contrastive.BagSampler(bags, nil)
+	fmt.Println(sampler.Anchors(), sampler.Idle(), sampler.Err())
+	// Output: [1] [] <nil>
 }
 
 // A training loop of your own can draw its triplets on the device.

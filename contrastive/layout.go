@@ -17,10 +17,10 @@ import (
 // masses end to end and cut out the excluded ones. One list says where each cut was made, after a
 // first at 0, and a second has the mass removed up to each.
 type layout struct {
-	table   []int32
-	turns   int
-	offsets int // where they begin, or 0 if negatives are uniform
-	longest int // the most cuts of any anchor
+	table     []int32
+	turns     int
+	offsetsAt int // 0 if negatives are uniform
+	longest   int // the most cuts of any anchor
 }
 
 const turnSize, slotSize = 2, 3
@@ -77,7 +77,7 @@ func layOut(turns [][]anchor, m masses) (layout, error) {
 		head, at = append(head, int32(at), int32(len(turn))), at+recordSize*len(turn)
 	}
 	if m.offsets != nil {
-		l.offsets, at = at, at+len(m.offsets)
+		l.offsetsAt, at = at, at+len(m.offsets)
 	}
 	for _, a := range anchors {
 		slots, cuts := len(a.columns), len(a.excluded)+1

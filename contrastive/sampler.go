@@ -14,8 +14,8 @@ import (
 // uniformly. Its context is a column, drawn in proportion to the row's weights. Its negative is a
 // column where the row has no weight. Rows that lack either are never anchors.
 //
-// A Sampler of weights that are negative, infinite or of the wrong shape has no anchors, and [Train]
-// says why. Memory is linear in the stored weights, and a Sampler is safe for concurrent use.
+// A Sampler of weights that are negative, infinite or of the wrong shape has no anchors, and
+// [Sampler.Err] says why. Memory is linear in the stored weights, and a Sampler is safe for concurrent use.
 type Sampler struct {
 	anchors       []int32
 	idle          []int
@@ -25,23 +25,16 @@ type Sampler struct {
 	layout
 }
 
-// EdgeSampler samples square matrices of edges, which take turns. An anchor is never its own
+// EdgeSampler samples square matrices of edges, which take turns from the first at each call. An anchor is never its own
 // context or negative, and negatives are uniform.
 func EdgeSampler(layers ...matrix.Sparse) *Sampler {
-	layers = slices.Clone(layers)
-	for k, edges := range layers {
+	for _, edges := range layers {
 		if edges.Rows != edges.Cols {
 			return &Sampler{err: fmt.Errorf("a matrix of edges must be square, not %d × %d; BagSampler takes any other", edges.Rows, edges.Cols)}
 		}
 		if edges.Rows != layers[0].Rows {
 			return &Sampler{err: fmt.Errorf("layers of edges must have the same nodes, not %d and %d", layers[0].Rows, edges.Rows)}
 		}
-		layers[k] = edges.Map(func(from, to int, weight float32) float32 {
-			if from == to {
-				return 0
-			}
-			return weight
-		})
 	}
 	return newSampler(layers, masses{excludeSelf: true})
 }
@@ -53,7 +46,7 @@ func BagSampler(bags matrix.Sparse, negativeWeights []float64) *Sampler {
 		return newSampler([]matrix.Sparse{bags}, masses{})
 	}
 	total := floats.Sum(negativeWeights)
-	if len(negativeWeights) != bags.Cols || slices.ContainsFunc(negativeWeights, unusable) || total == 0 {
+	if len(negativeWeights) != bags.Cols || slices.ContainsFunc(negativeWeights, unusable) || total == 0 || unusable(total) {
 		return &Sampler{err: fmt.Errorf("the negatives have %d weights; give each of the %d items one that is finite and not negative, and not all 0", len(negativeWeights), bags.Cols)}
 	}
 	// Whole-number masses make the cuts exact, so an excluded column can never be drawn.
@@ -72,6 +65,12 @@ func newSampler(layers []matrix.Sparse, m masses) *Sampler {
 	s := &Sampler{}
 	var turns [][]anchor
 	for k, weights := range layers {
+		weights = weights.Map(func(row, column int, weight float32) float32 { // this also drops stored zeros
+			if row == column && m.excludeSelf {
+				return 0
+			}
+			return weight
+		})
 		if at := slices.IndexFunc(weights.Values, unusable); at >= 0 {
 			return &Sampler{err: fmt.Errorf("the sampler's matrix has the weight %v; all must be finite and not negative", weights.Values[at])}
 		}
@@ -96,6 +95,9 @@ func newSampler(layers []matrix.Sparse, m masses) *Sampler {
 
 // Anchors lists the rows that can be drawn, once for each layer in which they can.
 func (s *Sampler) Anchors() []int32 { return s.anchors }
+
+// Err says why the weights were refused, if they were.
+func (s *Sampler) Err() error { return s.err }
 
 // Idle lists the layers that have no anchors, and so take no turn.
 func (s *Sampler) Idle() []int { return s.idle }

@@ -11,18 +11,18 @@ import (
 	"github.com/cityvec/cityvec/matrix"
 )
 
-// stage is a stage of triplets that compiles while those before it train.
-type stage struct {
+// preparedStage is a stage of triplets that compiles while those before it train.
+type preparedStage struct {
 	run     func(*stages) error
 	release func()
 }
 
-var skipped = stage{func(*stages) error { return nil }, func() {}}
+var skipped = preparedStage{func(*stages) error { return nil }, func() {}}
 
 // trainer trains anchors and contexts, and returns them as one table.
 type trainer func(anchors, contexts matrix.Dense) (matrix.Dense, error)
 
-func (t *training) prepare(ctx context.Context, name string, problem fit.Problem, run func(*stages, trainer) error) (stage, error) {
+func (t *training) prepare(ctx context.Context, name string, problem fit.Problem, run func(*stages, trainer) error) (preparedStage, error) {
 	device, err := t.backend.Start(ctx)
 	if err != nil {
 		return skipped, err
@@ -33,15 +33,18 @@ func (t *training) prepare(ctx context.Context, name string, problem fit.Problem
 		result, err := t.run(ctx, name, problem)
 		return result.Table, err
 	}
-	return stage{func(state *stages) error { return run(state, train) }, release}, nil
+	return preparedStage{func(state *stages) error { return run(state, train) }, release}, nil
 }
 
 // triplets is a problem of so many triplets an epoch, on a table of the regions and then of so many
 // contexts. Without contexts, the regions play both parts.
-func (t *training) triplets(schedule Schedule, count int, sampler *contrastive.Sampler, contexts int) fit.Problem {
+func (t *training) triplets(schedule Schedule, count int, sampler *contrastive.Sampler, contextRows int) fit.Problem {
 	problem, regions := schedule.problem(count), len(t.graph.IDs)
-	problem.Table = matrix.Dense{Rows: regions + contexts, Cols: t.zWidth()}
-	problem.Triplets = &fit.Triplets{Sampler: sampler, Size: schedule.Batch, Offset: min(contexts, 1) * regions}
+	problem.Table = matrix.Dense{Rows: regions + contextRows, Cols: t.zWidth()}
+	problem.Triplets = &fit.Triplets{Sampler: sampler, Size: schedule.Batch}
+	if contextRows > 0 {
+		problem.Triplets.Offset = regions
+	}
 	problem.Hinges = func(rows []*graph.Node) *graph.Node {
 		return contrastive.Hinges(rows[0], rows[1], rows[2], schedule.Margin)
 	}

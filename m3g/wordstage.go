@@ -2,6 +2,7 @@ package m3g
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 
@@ -17,12 +18,15 @@ const maxWordsPerAnchor = 2000
 
 // wordStage is stage 2 (Eq. 2): triplet(z_a, g(c), g(n)), where g is a table of words. Negatives
 // are words absent from the anchor's bag, weighted by the square root of their count in the city.
-func (t *training) wordStage(ctx context.Context, layer PointLayer, schedule Schedule) (stage, error) {
+func (t *training) wordStage(ctx context.Context, layer PointLayer, schedule Schedule) (preparedStage, error) {
 	weights := layer.Bags.Transposed().RowSums()
 	for j, count := range weights {
 		weights[j] = math.Sqrt(count)
 	}
 	sampler := contrastive.BagSampler(layer.Bags, weights)
+	if err := sampler.Err(); err != nil {
+		return skipped, fmt.Errorf("layer %s cannot be sampled: %w", layer.Name, err)
+	}
 	if len(sampler.Anchors()) == 0 {
 		t.note(ctx, "layer %s was left out: every bag holds all of its words, so there are no negatives", layer.Name)
 		return skipped, nil

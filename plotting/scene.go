@@ -147,9 +147,8 @@ func newLayer(name string, c colouring) layer {
 func (d *scene) addVectors(m matrix.Dense, rows []int) {
 	const budget, fewest, sampled = 4 << 20, 32, 8192
 	if width := max(fewest, budget/len(rows)); width < m.Cols {
-		sample := rand.New(rand.NewPCG(1, 2)).Perm(m.Rows)[:min(m.Rows, sampled)]
-		axes, _ := linalg.Axes(linalg.UnitRows(m.Take(sample)), width)
-		m = linalg.Product(linalg.ABt, m, axes)
+		sample := linalg.UnitRows(m.Take(rand.New(rand.NewPCG(1, 2)).Perm(m.Rows)[:min(m.Rows, sampled)]))
+		m = linalg.Product(linalg.AB, m, linalg.Orthonormal(linalg.Product(linalg.AtB, sample, linalg.Project(sample, width))))
 		d.Notes = append(d.Notes, fmt.Sprintf("Cosines are approximate: they use the vectors' %d leading directions.", m.Cols))
 	}
 	d.Vectors = make([]byte, len(rows)*m.Cols)

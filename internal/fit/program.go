@@ -22,6 +22,7 @@ type program struct {
 	backend   compute.Backend
 	exec      *Exec
 	compiling sync.WaitGroup
+	err       error // of compiling ahead; GoMLX would wait for ever on a graph whose building panicked
 }
 
 func newProgram(b compute.Backend, p Problem) *program {
@@ -49,16 +50,15 @@ func (p *Problem) stepsACall() int {
 }
 
 // Prepare begins to compile a problem of Triplets, so that other work can go on meanwhile. Until it
-// is run, its Table needs only a size, and only its Task, Seed, Checkpoint and values may change.
-// Call release when the problem is done with.
+// is run, on the same backend, its Table needs only a size, and only Task, Seed, Checkpoint and the
+// Table's values may change. Call release when the problem is done with.
 func (p *Problem) Prepare(b compute.Backend) (release func()) {
 	g := newProgram(b, *p)
 	p.prepared = g
 	if p.Epochs > 0 {
 		g.compiling.Go(func() {
-			var err error // Run meets it again, and reports it
-			defer backend.Recover(&err)
-			_, err = g.exec.Compile(g.inputShapes()...)
+			defer backend.Recover(&g.err)
+			_, g.err = g.exec.Compile(g.inputShapes()...)
 		})
 	}
 	return g.release

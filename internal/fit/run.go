@@ -47,7 +47,9 @@ func Run(ctx context.Context, b compute.Backend, p Problem) (result Result, err 
 		r.program = newProgram(b, p)
 		defer r.release()
 	}
-	r.compiling.Wait()
+	if r.compiling.Wait(); r.err != nil {
+		return Result{}, r.err
+	}
 	r.Task, r.Seed, r.Checkpoint, r.Table = p.Task, p.Seed, p.Checkpoint, p.Table
 	r.start()
 	defer func() { free(r.state) }()

@@ -9,6 +9,10 @@ import (
 
 	"github.com/cityvec/cityvec/datasets"
 	"github.com/cityvec/cityvec/embedding"
+	"github.com/cityvec/cityvec/internal/fit"
+	"github.com/cityvec/cityvec/internal/linalg"
+	"github.com/cityvec/cityvec/internal/lists"
+	"github.com/cityvec/cityvec/internal/testkit"
 	"github.com/cityvec/cityvec/matrix"
 )
 
@@ -65,4 +69,21 @@ func TestExplorerGivesANotebookItsPictureSeparately(t *testing.T) {
 	if _, isFigure := displays[0].(*Figure); !isFigure || len(displays) != 2 || strings.Contains(displays[1].(*Explorer).HTML(), "base64,") {
 		t.Errorf("the displays are %v", displays)
 	}
+}
+
+func TestManyVectorsKeepTheirCosinesInFewerBytes(t *testing.T) {
+	const rows, rank, cols = 20_000, 12, 300
+	rng := fit.Random(1, "")
+	vectors := linalg.Product(linalg.AB, fit.Normal(rng, rows, rank, 1), fit.Normal(rng, rank, cols, 1))
+	var drawn scene
+	drawn.addVectors(vectors, lists.Indices(rows))
+	if len(drawn.Vectors) > 4<<20 || len(drawn.Notes) != 1 {
+		t.Fatalf("the page carries %d bytes, with the notes %q", len(drawn.Vectors), drawn.Notes)
+	}
+	kept := matrix.Dense{Rows: rows, Cols: len(drawn.Vectors) / rows, Values: lists.Map(drawn.Vectors, func(b byte) float32 { return float32(int8(b)) })}
+	cosines := func(m matrix.Dense) []float32 {
+		last := linalg.UnitRows(m.Span(rows-50, rows))
+		return linalg.Product(linalg.ABt, last, last).Values
+	}
+	testkit.Close(t, "cosines", cosines(kept), cosines(vectors), 0.02)
 }

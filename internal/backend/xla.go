@@ -18,7 +18,8 @@ const xlaLinked = true
 // cpuFlags suit long runs of small steps.
 var cpuFlags = []string{
 	// Waking another thread costs more than it saves, and summing a short row as a tree takes an extra pass.
-	"--xla_disable_hlo_passes=cpu-parallel-task-assigner,tree_reduction_rewriter",
+	// The last pass would remove barriers before they can stop a fusion.
+	"--xla_disable_hlo_passes=cpu-parallel-task-assigner,tree_reduction_rewriter,cse_barrier_expander",
 	"--xla_cpu_enable_concurrency_optimized_scheduler=false",
 	"--xla_cpu_prefer_vector_width=512",
 	// The older emitters compile sooner, and vectorise a concatenation.

@@ -23,7 +23,8 @@ func (s stepper) hingeStep(t table, groups []*Node, now moment) (next table, los
 	for _, rows := range groups {
 		values = append(values, t.read(rows, now))
 	}
-	hinges := s.Hinges(values)
+	values[0] = once(values[0]) // anchors meet each of the other groups
+	hinges := once(s.Hinges(values))
 	g, examples := hinges.Graph(), hinges.Shape().Size()
 	numbers := func(n int) *Node { return Iota(g, shapes.Make(dtypes.Int32, n, 1), 0) }
 	active := ConvertDType(GreaterThan(Reshape(hinges, -1, 1), ScalarZero(g, hinges.DType())), dtypes.Int32)
@@ -42,3 +43,6 @@ func (s stepper) hingeStep(t table, groups []*Node, now moment) (next table, los
 	}
 	return tableOf(Repeat(DivScalar(AddScalar(count, s.block-1), s.block), t.nodes(), train)), ReduceAllMean(hinges)
 }
+
+// once keeps XLA from computing x again for each of its uses. On a CPU, go-xla drops a barrier of one operand.
+func once(x *Node) *Node { return OptimizationBarriers(x, ScalarZero(x.Graph(), x.DType()))[0] }

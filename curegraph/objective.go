@@ -1,8 +1,6 @@
 package curegraph
 
 import (
-	"math"
-
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
@@ -21,15 +19,7 @@ func autocorrelation(profiles, positions *Node) *Node {
 		squares = Add(squares, Square(Sub(along, Reshape(along, 1, -1))))
 	}
 	km := MaxScalar(Sqrt(squares), leastKm)
-	return StopGradient(Div(contrastive.Products(profiles, profiles), logarithm(OnePlus(km))))
-}
-
-// logarithm is ln x, for x ≥ 1, to within 4e-6. The Go backend's Log has no vector code, but its Exp has.
-func logarithm(x *Node) *Node {
-	// A float's bits, read as an integer, are within 0.03 of a linear function of its logarithm.
-	y := AddScalar(MulScalar(ConvertDType(Bitcast(x, dtypes.Int32), dtypes.Float32), math.Ln2/(1<<23)), 0.03-127*math.Ln2)
-	guess := Exp(y)
-	return Add(y, Div(Sub(x, guess), MulScalar(Add(x, guess), 0.5))) // Halley's step
+	return StopGradient(Div(contrastive.Products(profiles, profiles), fit.Logarithm(OnePlus(km))))
 }
 
 // reconstruction is the first term of Eq. 19: the mean over i ≠ j of (S_ij − e_i·e_j)². Counted is a

@@ -15,7 +15,7 @@ import (
 	"github.com/cityvec/cityvec/matrix"
 )
 
-const gaeLimit, gaeMinutes = 6000, 4
+const gaeLimit, gaeMinutes = 6000, 2
 
 // GAE is Kipf and Welling's graph autoencoder. Two graph convolutions, Z = P·ReLU(P·W₀)·W₁, learn to
 // reproduce the unweighted graph as sigmoid(Z·Zᵀ). The hidden layer is twice the width, and an epoch

@@ -25,8 +25,8 @@ type Sampler struct {
 	layout
 }
 
-// EdgeSampler samples square matrices of edges, which take turns from the first at each call. An anchor is never its own
-// context or negative, and negatives are uniform.
+// EdgeSampler samples square matrices of edges, which take turns from the first at each call.
+// An anchor is never its own context or negative, and negatives are uniform.
 func EdgeSampler(layers ...matrix.Sparse) *Sampler {
 	for _, edges := range layers {
 		if edges.Rows != edges.Cols {

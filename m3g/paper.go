@@ -108,22 +108,28 @@ func (t *training) pointStages(ctx context.Context) (*stages, error) {
 	return state, nil
 }
 
+// trainPoints trains photos and then words, whose stages compile meanwhile.
 func (t *training) trainPoints(ctx context.Context, state *stages, images, words Schedule) error {
-	var first, second []func(*stages) error
+	var wordStages []preparedStage
+	for _, layer := range t.graph.Points {
+		if layer.isWords() {
+			stage, err := t.wordStage(ctx, layer, words)
+			if err != nil {
+				return err
+			}
+			defer stage.release()
+			wordStages = append(wordStages, stage)
+		}
+	}
 	for _, layer := range t.graph.Points {
 		if !layer.isWords() {
-			first = append(first, func(state *stages) error { return t.imageStage(ctx, state, layer, images) })
-			continue
+			if err := t.imageStage(ctx, state, layer, images); err != nil {
+				return err
+			}
 		}
-		prepared, err := t.wordStage(ctx, layer, words)
-		if err != nil {
-			return err
-		}
-		defer prepared.release()
-		second = append(second, prepared.run)
 	}
-	for _, run := range append(first, second...) {
-		if err := run(state); err != nil {
+	for _, stage := range wordStages {
+		if err := stage.run(state); err != nil {
 			return err
 		}
 	}

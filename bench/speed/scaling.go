@@ -83,7 +83,7 @@ func regionCosts(regions int) (c costs) {
 	return c
 }
 
-// circleCosts covers CureGraph, and all that needs photos or reviews. The photos are features.
+// circleCosts covers CureGraph, and all that needs photos. They are features, and there are no texts.
 func circleCosts(size int) (c costs) {
 	city := datasets.Demo(7, size/2)
 	city.Flows = datasets.Links{}

@@ -68,7 +68,11 @@ func (p *Problem) drawChunk(first, steps int) chunk {
 
 func (p *Problem) factors(first, steps int) *tensors.Tensor {
 	factors, ahead := make([]float32, p.Together*factorCount), 0.0
-	for j := min(steps+horizon, p.Epochs*p.Steps-first) - 1; j >= 0; j-- {
+	seen := steps
+	if p.coasts() { // only a table looks past the chunk
+		seen = min(steps+horizon, p.Epochs*p.Steps-first)
+	}
+	for j := seen - 1; j >= 0; j-- {
 		rate, t := p.Rate((first+j)/p.Steps, (first+j)%p.Steps), float64(first+j+1)
 		bias1, bias2 := 1-math.Pow(beta1, t), 1-math.Pow(beta2, t)
 		if ahead = rate*math.Sqrt(bias2)/bias1 + coasting*ahead; j >= steps {

@@ -30,11 +30,12 @@ func newProgram(b compute.Backend, p Problem) *program {
 	if p.Triplets != nil {
 		p.Fixed = p.Triplets.withTable(p.Fixed)
 	}
-	if hinges := p.Hinges; hinges != nil && blockSize(b) == 0 {
+	block := blockSize(b)
+	if hinges := p.Hinges; hinges != nil && block == 0 {
 		p.Hinges, p.Loss = nil, func(s *Scope) *Node { return ReduceAllMean(hinges(s.Rows)) }
 	}
 	g := &program{backend: b, stepper: stepper{
-		Problem: &p, weightNames: slices.Sorted(maps.Keys(p.Weights)), fixedNames: slices.Sorted(maps.Keys(p.Fixed)), block: blockSize(b),
+		Problem: &p, weightNames: slices.Sorted(maps.Keys(p.Weights)), fixedNames: slices.Sorted(maps.Keys(p.Fixed)), block: block,
 	}}
 	g.exec = MustNewExec(b, func(in []*Node) []*Node { return g.build(in, 1+len(g.starts())) }).SetMaxCache(-1)
 	return g
@@ -85,10 +86,12 @@ func (s stepper) starts() (starts []start) {
 		}
 		starts = append(starts, start{Dense: w}, filled(rows, cols, 0), filled(rows, cols, leastSquare))
 	}
-	if t := s.Table; s.coasts() {
-		return append(starts, start{Dense: t}, filled(t.Rows, t.Cols, 0), filled(t.Rows, t.Cols, leastSquare), filled(t.Rows, 1, 0))
-	} else if t.Rows > 0 {
-		return append(starts, start{Dense: t})
+	t := s.Table
+	if t.Rows > 0 {
+		starts = append(starts, start{Dense: t})
+	}
+	if s.coasts() {
+		starts = append(starts, filled(t.Rows, t.Cols, 0), filled(t.Rows, t.Cols, leastSquare), filled(t.Rows, 1, 0))
 	}
 	return starts
 }
